@@ -1,0 +1,102 @@
+"""`ngramkit.count`: check the request, run an engine, publish the model."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ngramkit.counting.job import min_counts_for
+from ngramkit.counting.local import Engine
+from ngramkit.errors import NgramkitError
+from ngramkit.native.scratch import parse_size
+from ngramkit.reading.formats import READERS
+from ngramkit.reading.lines import Reading
+from ngramkit.reading.splits import find_files
+from ngramkit.storage.draft import Draft, drafting
+from ngramkit.storage.manifest import Manifest
+from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places, reporting
+
+
+def count(
+    inputs: Location | Iterable[Location],
+    output: Location,
+    *,
+    order: int = 2,
+    min_count: int | Sequence[int] = 1,
+    master: str | None = None,
+    memory: int | str | None = None,
+    overwrite: bool = False,
+    format: str | None = None,
+    text_field: str = "text",
+    language: str | None = None,
+    encoding: str = "utf-8",
+    skip_bad: bool = False,
+    progress: bool = False,
+) -> Manifest:
+    """Count the n-grams of files, folders, globs or URLs into the model `output`, and return its manifest.
+
+    `master` runs the job on Spark: a master's URL, `sc://...` for Spark Connect, or "submit" for the
+    session that spark-submit or the program has set up. The other options are those of `ngramkit count`.
+    """
+    min_counts, limit = min_counts_for(order, min_count), None if memory is None else parse_size(memory)
+    reading = Reading(encoding, text_field, language, skip_bad)
+    if format not in (None, *READERS):
+        raise NgramkitError(f"--format {format}: choose one of {', '.join(READERS)}")
+    with ExitStack() as stack:
+        sources = places(inputs)
+        if STANDARD_INPUT in sources and master:
+            raise NgramkitError("standard input: Spark cannot read it; name files, or drop --master")
+        sources = [stack.enter_context(_spooled()) if source == STANDARD_INPUT else source for source in sources]
+        files = find_files(sources, format, reading.skipped)
+        if language and any(file.format != "wet" for file in files):
+            raise NgramkitError("--language: only WET files state their language; drop it or the other inputs")
+        draft = stack.enter_context(drafting(Place.parse(output), [*sources, *(f.place for f in files)], overwrite))
+        text_bytes = sum(file.text_bytes for file in files)
+        if master:
+            from ngramkit.spark.engine import count_files
+
+            manifest = count_files(master, files, reading, draft.folder, min_counts, limit, progress)
+        else:
+            engine = Engine(draft.folder, min_counts, limit, text_bytes)
+            exact = all(file.format == "text" and not file.compressed for file in files)
+            with _progress_bar(text_bytes if exact else None, progress) as advance:
+                manifest = engine.count(files, reading, advance)
+        manifest.skipped = dict(+reading.skipped)
+        return publish_counts(draft, manifest, str(sources[0]))
+
+
+def publish_counts(draft: Draft, manifest: Manifest, source: str) -> Manifest:
+    """Publish the counts, unless they hold no word."""
+    if not manifest.orders[0].total:
+        left_out = "".join(f" ({number:,} {what} skipped)" for what, number in manifest.skipped.items())
+        raise NgramkitError(f"{source}: no words found{left_out}; give input that holds text")
+    if manifest.orders[0].rows < 2:
+        raise NgramkitError(f"{source}: no word occurs {manifest.orders[0].min_count} times; lower --min-count")
+    draft.publish(manifest)
+    return manifest
+
+
+@contextmanager
+def _spooled() -> Iterator[Place]:
+    """Standard input as a file, whose size then sets the number of buckets."""
+    with tempfile.TemporaryDirectory(prefix="ngramkit-") as folder:
+        path = Path(folder, "stdin")
+        with reporting(folder, "hold standard input", "free some space or set TMPDIR"), path.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        try:
+            yield Place.parse(path)
+        except NgramkitError as error:
+            raise NgramkitError(str(error).replace(path.as_posix(), "standard input")) from error
+
+
+@contextmanager
+def _progress_bar(total: int | None, shown: bool) -> Iterator[Callable[[int], object]]:
+    if not shown:
+        yield int
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="Counting", total=total, unit="B", unit_scale=True, leave=False) as bar:
+        yield bar.update

@@ -1,0 +1,1 @@
+"""A model that answers questions about n-grams and sentences."""

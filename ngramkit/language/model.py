@@ -1,0 +1,204 @@
+"""`ngramkit.load`, and the model that it returns."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ngramkit.errors import NgramkitError
+from ngramkit.language.scoring import Scored, score_texts
+from ngramkit.native.batches import Texts, as_strings, each_part, run_batch
+from ngramkit.native.cache import Arrays, cached
+from ngramkit.native.jit import Array
+from ngramkit.native.scratch import parse_size
+from ngramkit.native.strings import Strings
+from ngramkit.smoothing.arrays import Backoff, ids_of, last_log_probs
+from ngramkit.smoothing.smoothers import Smoother, choose
+from ngramkit.storage.places import Location, Place
+from ngramkit.storage.stored import ENGLISH, Stored
+from ngramkit.tokens.definition import END, START, normalize
+from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_words
+
+Gram = str | Sequence[str]
+
+
+class Perplexity(NamedTuple):
+    perplexity: float
+    known_perplexity: float  # With unknown words left out of the average.
+    unknown_rate: float
+    tokens: int  # Sentence ends included.
+
+
+def load(
+    path: Location | Place | None = None,
+    *,
+    smoothing: str | None = None,
+    min_count: int = 1,
+    max_words: int | None = None,
+    memory: int | str = "6G",
+) -> "Model":
+    """The model in a folder or at a URL; by default, the built-in English one.
+
+    `min_count` and `max_words` give a smaller model that still sums to one. Building the index, on
+    first use, keeps its working arrays on disk once they pass `memory`.
+    """
+    stored = Stored.open(path)
+    if min_count < 1 or (max_words is not None and max_words < 1):
+        raise NgramkitError("--min-count and --max-words: give a number from 1 up")
+    if stored.manifest.backoff and (min_count > 1 or max_words):
+        raise NgramkitError(f"{stored.folder}: it came from ARPA and has no counts to prune by; load it whole")
+    smoother = choose(smoothing, stored.manifest, str(stored.folder))
+    return Model(stored, smoothing, smoother, min_count, max_words, parse_size(memory), stored.fingerprint())
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """Smoothed n-gram counts. Log probabilities are base 10. An n-gram is "new york" or ["new", "york"]."""
+
+    stored: Stored
+    smoothing: str | None
+    smoother: Smoother | None
+    min_count: int
+    max_words: int | None
+    memory: int
+    fingerprint: str
+
+    @property
+    def order(self) -> int:
+        return len(self.stored.manifest.orders)
+
+    def count(self, gram: Gram) -> int:
+        """How often the n-gram was counted."""
+        return self.count_many([gram])[0]
+
+    def count_many(self, grams: Iterable[Gram]) -> list[int]:
+        if self.stored.manifest.backoff:
+            raise NgramkitError(f"{self.stored.folder}: it came from ARPA, which holds no counts")
+        return self._for_each(grams, self._counts)
+
+    def probability(self, gram: Gram) -> float:
+        """The probability of the n-gram's last word after the words before it."""
+        return self.probability_many([gram])[0]
+
+    def probability_many(self, grams: Iterable[Gram]) -> list[float]:
+        return self._for_each(grams, lambda ids: 10 ** last_log_probs(self.arrays, ids))
+
+    def score(self, text: str) -> float:
+        """The log probability of the text's sentences, with their ends."""
+        return float(self.scored(Strings.of([text])).log_probs.sum())
+
+    def score_many(self, texts: Texts) -> Any:
+        return run_batch(texts, self._scores, np.ndarray.tolist, _arrow_numbers)
+
+    def perplexity(self, texts: str | Texts) -> Perplexity:
+        """How surprising the texts are for each token, and how many of their words are unknown."""
+
+        def sums(part: Strings) -> tuple[float, ...]:
+            ids, log_probs, _ = self.scored(part)
+            known = ids != UNKNOWN
+            return log_probs.sum(), log_probs[known].sum(), len(ids), known.sum(), (ids > BOUNDARY).sum()
+
+        parts = each_part(sums, as_strings([texts] if isinstance(texts, str) else texts))
+        total, of_known, tokens, known, words = np.sum(list(parts), axis=0)
+        if not tokens:
+            raise NgramkitError("the text has no words to measure; give some sentences")
+        unknown = float((tokens - known) / (tokens - known + words))
+        return Perplexity(float(10 ** (-total / tokens)), float(10 ** (-of_known / known)), unknown, int(tokens))
+
+    def scored(self, texts: Strings) -> Scored:
+        return score_texts(texts, self.words, self.arrays)
+
+    def ids(self, words: Iterable[str]) -> Array:
+        """The id of each word, as typed."""
+        return find_words(self.words, Strings.of("" if word in (START, END) else normalize(word) for word in words))
+
+    def word(self, number: int) -> str:
+        return self.spellings.text(number) or END
+
+    def derived(self, kind: str, build: Callable[["Model"], Arrays]) -> Arrays:
+        """Arrays worked out from this model, built on first use and then kept in the cache."""
+
+        def announced() -> Arrays:
+            logging.getLogger("ngramkit").info("Building the %s index of %s, once.", kind, self.stored.folder)
+            return build(self)
+
+        owner = f"{self.stored.folder} {self.smoothing} {self.min_count} {self.max_words}"
+        return cached(kind, owner, self.fingerprint, announced)
+
+    @cached_property
+    def arrays(self) -> Backoff:
+        return Backoff(*(self._index[name] for name in Backoff._fields))
+
+    @cached_property
+    def words(self) -> WordTable:
+        return WordTable(*(self._index[f"word_{name}"] for name in WordTable._fields))
+
+    @property
+    def spellings(self) -> Strings:
+        """The word for each id, commonest first."""
+        return Strings(self.words.data, self.words.offsets)
+
+    @property
+    def word_counts(self) -> Array:
+        return self._index["counts"]
+
+    @cached_property
+    def _index(self) -> Arrays:
+        def build(model: Model) -> Arrays:
+            from ngramkit.language.index import build_index  # It needs Arrow; a query does not.
+
+            return build_index(model)
+
+        return self.derived("language", build)
+
+    @cached_property
+    def _slot_counts(self) -> Array:
+        from ngramkit.language.index import build_counts
+
+        return self.derived("counts", build_counts)["counts"]
+
+    def _scores(self, texts: Strings) -> Array:
+        scored = self.scored(texts)
+        return scored.per_text(scored.log_probs)
+
+    def _counts(self, grams: Array) -> Array:
+        if grams.shape[1] > self.order:
+            raise NgramkitError(f"{self.stored.folder}: it counts up to {self.order} words; count a higher --order")
+        counts: Array = (self.word_counts if grams.shape[1] == 1 else self._slot_counts)[ids_of(self.arrays, grams)]
+        return counts
+
+    def _for_each(self, grams: Iterable[Gram], answer: Callable[[Array], Array]) -> list[Any]:
+        """Answers in the order of `grams`, worked out together for those of one length."""
+        split = [gram.split() if isinstance(gram, str) else gram for gram in grams]
+        lengths = np.array([len(words) for words in split], np.int64)
+        if not lengths.all():
+            raise NgramkitError("an n-gram is empty; give at least one word")
+        ids, ends = self.ids(word for words in split for word in words), lengths.cumsum()
+        answers = np.empty(len(split), object)
+        for length in set(lengths.tolist()):
+            rows = np.flatnonzero(lengths == length)
+            answers[rows] = answer(ids[ends[rows, None] + np.arange(-length, 0)])
+        return list(answers)
+
+    def __repr__(self) -> str:
+        return f"<ngramkit.Model of order {self.order} in {self.stored.folder}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The built-in model lies somewhere else on another machine.
+        folder = None if self.stored.folder == Place.parse(ENGLISH) else self.stored.folder
+        return _reopen, (folder, self.smoothing, self.min_count, self.max_words, self.memory, self.fingerprint[:16])
+
+
+@lru_cache(maxsize=8)
+def _reopen(folder: Place | None, smoothing: str | None, least: int, most: int | None, memory: int, _: str) -> Model:
+    """A worker maps a model once, however many tasks name it. The fingerprint tells a recount apart."""
+    return load(folder, smoothing=smoothing, min_count=least, max_words=most, memory=memory)
+
+
+def _arrow_numbers(values: Array) -> Any:
+    import pyarrow as pa
+
+    return pa.array(values, pa.float64())

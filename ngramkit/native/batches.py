@@ -1,0 +1,68 @@
+"""The `_many` calls: a list gives a list, an Arrow array gives an Arrow array, and nulls stay null."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from ngramkit.native.strings import Strings
+from ngramkit.native.threads import in_threads
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+T = TypeVar("T")
+Texts = Iterable[Any]  # Strings and Nones, or an Arrow array of strings.
+PART_BYTES = 1 << 17
+
+
+def run_batch(
+    texts: Texts,
+    work: Callable[[Strings], T],
+    to_list: Callable[[T], list[Any]],
+    to_arrow: Callable[[T], "pa.Array"],
+    part_bytes: int = PART_BYTES,
+) -> Any:
+    """`work` on parts of `texts` in every core, with the results in the form that `texts` came in."""
+    arrow = _arrow_for(texts)
+    if arrow:
+        column: Any = texts
+        results = arrow.concat_arrays(list(each_part(lambda part: to_arrow(work(part)), as_strings(texts), part_bytes)))
+        if column.null_count:
+            results = results.take(arrow.array(np.arange(len(column)), mask=np.asarray(column.is_null())))
+        return arrow.chunked_array([results]) if isinstance(texts, arrow.ChunkedArray) else results
+    listed = texts if isinstance(texts, str | list) else list(texts)
+    results = (result for part in each_part(work, as_strings(listed), part_bytes) for result in to_list(part))
+    return [result if isinstance(text, str) else None for text, result in zip(listed, results, strict=True)]
+
+
+def as_strings(texts: Texts) -> Strings:
+    """The texts laid flat, with nulls as empty strings."""
+    if _arrow_for(texts):
+        return Strings.from_arrow(texts)
+    if isinstance(texts, str | bytes):
+        raise TypeError("this call takes many strings; put a single one in a list")
+    return Strings.of(text if isinstance(text, str) else _blank(text) for text in texts)
+
+
+def _arrow_for(texts: Texts) -> Any:
+    """The pyarrow module, if `texts` is one of its arrays. One that is not loaded has made none."""
+    arrow = sys.modules.get("pyarrow")
+    return arrow if arrow and isinstance(texts, arrow.Array | arrow.ChunkedArray) else None
+
+
+def _blank(value: object) -> str:
+    if value is None or str(value) in ("nan", "<NA>"):  # The last two are pandas' nulls.
+        return ""
+    raise TypeError(f"{value!r} is not a string or None")
+
+
+def each_part(work: Callable[[Strings], T], texts: Strings, part_bytes: int = PART_BYTES) -> Iterator[T]:
+    """`work` on runs of the texts, in every core and in order."""
+    sizes = texts.offsets - texts.offsets[0] + np.arange(len(texts.offsets))  # An empty string is work too.
+    cuts = sorted({0, *np.searchsorted(sizes, range(0, sizes[-1], part_bytes)).tolist(), texts.size})
+    if len(cuts) <= 2:
+        return iter([work(texts.part(0, texts.size))])
+    return in_threads(work, (texts.part(start, stop) for start, stop in pairwise(cuts)))

@@ -1,0 +1,1 @@
+"""Finding the words in a string, and mending the spaces of running text."""

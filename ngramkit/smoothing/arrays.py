@@ -1,0 +1,123 @@
+"""The form that every smoother compiles to: a log10 probability and a back-off for each n-gram.
+
+    log p(word | context) = log_prob(context word)                         if that n-gram is listed
+                          = backoff(context) + log p(word | context[1:])   otherwise
+
+A unigram is known by its word's id, and a longer n-gram by its slot in a hash table. The key joins
+the id of its context to that of its last word, so lookups are exact.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.native.bits import LOOKAHEAD, mix, prefetch, scale
+from ngramkit.native.jit import Array, helper, kernel, records
+
+UNIGRAM = records(log_prob=np.float32, backoff=np.float32)
+SLOT = records(key=np.int64, log_prob=np.float32, backoff=np.float32)
+MISSING = -1
+MAX_SLOTS = 2**31 - 1
+
+
+class Backoff(NamedTuple):
+    """Order `n`, from 2 up, has the slots from `bounds[n - 1]` to `bounds[n]`."""
+
+    unigrams: Array
+    slots: Array
+    bounds: Array
+
+    def level(self, order: int) -> Array:
+        """The array that the ids of that order index."""
+        return self.unigrams if order == 1 else self.slots
+
+
+def find_all(model: Backoff, order: int, contexts: Array, words: Array) -> Array:
+    """The id of each n-gram of that order, or MISSING."""
+    found = np.array(contexts, np.int32)
+    _find_all(found, np.array(words, np.int32), model, order)
+    return found
+
+
+def ids_of(model: Backoff, grams: Array) -> Array:
+    """The id of each row of word ids, or MISSING."""
+    ids = grams[:, 0]
+    for k in range(1, grams.shape[1]):
+        ids = find_all(model, k + 1, ids, grams[:, k])
+    return ids
+
+
+def last_log_probs(model: Backoff, grams: Array) -> Array:
+    """log p(last word | the words before) for each row of word ids."""
+    log_probs: Array = model.unigrams["log_prob"][grams[:, -1]].astype(np.float64)
+    for order in range(2, min(grams.shape[1] + 1, len(model.bounds))):
+        contexts = np.array(ids_of(model, grams[:, -order:-1]), np.int32)
+        lengthen(contexts, np.array(grams[:, -1], np.int32), model, order, log_probs)
+    return log_probs
+
+
+@kernel(patience=30_000)
+def insert_all(ids: Array, words: Array, log_probs: Array, model: Backoff, order: int) -> None:
+    """Add n-grams. `ids` comes with their contexts' ids, and leaves with their own."""
+    for i in range(len(ids)):
+        _look_ahead(ids, words, model, order, i)
+        key = key_of(ids[i], words[i])
+        ids[i] = _probe(model, order, key)
+        model.slots[ids[i]].key = key
+        model.slots[ids[i]].log_prob = log_probs[i]
+
+
+@kernel(patience=30_000)
+def _find_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
+    for i in range(len(ids)):
+        _look_ahead(ids, words, model, order, i)
+        ids[i] = find(model, order, ids[i], words[i])
+
+
+@kernel(patience=30_000)
+def lengthen(ids: Array, words: Array, model: Backoff, order: int, log_probs: Array) -> None:
+    """Take `log_probs` from the order below to this one, and `ids` from contexts to n-grams."""
+    for i in range(len(ids)):
+        _look_ahead(ids, words, model, order, i)
+        context = ids[i]
+        ids[i] = find(model, order, context, words[i])
+        if ids[i] != MISSING:
+            log_probs[i] = model.slots[ids[i]].log_prob
+        elif context != MISSING:
+            log_probs[i] += model.unigrams[context].backoff if order == 2 else model.slots[context].backoff
+
+
+@helper
+def key_of(context: int, word: int) -> int:
+    """Never zero, which marks an empty slot."""
+    return (context + 1) << 31 | word
+
+
+@helper
+def find(model: Backoff, order: int, context: int, word: int) -> int:
+    """The id of one n-gram, or MISSING."""
+    if context == MISSING:
+        return MISSING
+    at = _probe(model, order, key_of(context, word))
+    return at if model.slots[at].key else MISSING
+
+
+@helper
+def _home(model: Backoff, order: int, key: int) -> int:
+    first: int = model.bounds[order - 1]
+    return first + scale(mix(0, key), model.bounds[order] - first)
+
+
+@helper
+def _probe(model: Backoff, order: int, key: int) -> int:
+    at = _home(model, order, key)
+    while min(model.slots[at].key, model.slots[at].key ^ key):  # Neither empty nor a match.
+        at = at + 1 if at + 1 < model.bounds[order] else model.bounds[order - 1]
+    return at
+
+
+@helper
+def _look_ahead(ids: Array, words: Array, model: Backoff, order: int, i: int) -> None:
+    ahead = min(i + LOOKAHEAD, len(ids) - 1)
+    if ids[ahead] != MISSING:
+        prefetch(model.slots, _home(model, order, key_of(ids[ahead], words[ahead])))

@@ -1,0 +1,118 @@
+"""Files and folders, on this machine or behind a URL."""
+
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Self
+
+from ngramkit.errors import NgramkitError, first_line
+
+if TYPE_CHECKING:
+    import pyarrow.fs
+
+Location = str | os.PathLike[str]
+
+URL = re.compile(r"(?P<scheme>[a-zA-Z][a-zA-Z0-9+]+)://(?:[^/@:]*:[^@]*@|[^/@]*@)?(?P<path>[^?]*)")
+REMOTE_BUFFER = 1 << 23  # Each read of an object store is a request.
+
+
+@dataclass(frozen=True)
+class Place:
+    """A path on a filesystem. It prints without the keys or options that its URL held."""
+
+    path: str
+    prefix: str = ""  # What a URL has before the path; nothing for a local file.
+    remote: "pyarrow.fs.FileSystem" = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def parse(cls, location: "Location | Place") -> "Place":
+        if isinstance(location, Place):
+            return location
+        url = URL.match(text := os.fspath(location))
+        if not url:
+            return cls(Path(os.path.abspath(Path(text).expanduser())).as_posix())  # noqa: PTH100
+        import pyarrow.fs
+
+        try:
+            remote, path = pyarrow.fs.FileSystem.from_uri(re.sub("^s3[an]:", "s3:", text).replace(" ", "%20"))
+        except (OSError, ValueError) as error:
+            # Arrow quotes the URL that it cannot parse, keys and all.
+            reason = first_line(error) if isinstance(error, OSError) else "it is not a URL that Arrow opens"
+            raise NgramkitError(
+                f"{url['scheme']}://{url['path'].rpartition('@')[2]}: {reason}; "
+                "use s3://, gs://, abfs://, hdfs:// or a local path"
+            ) from None
+        if remote.type_name == "local":
+            return cls.parse(path)
+        host = url["path"].partition("/")[0] if path.startswith("/") else ""
+        return cls(path.rstrip("/"), f"{url['scheme']}://{host}", remote)
+
+    def __str__(self) -> str:
+        return self.prefix + self.path
+
+    def __truediv__(self, name: str) -> Self:
+        return replace(self, path=f"{self.path.rstrip('/')}/{name}")
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def filesystem(self) -> "pyarrow.fs.FileSystem":
+        import pyarrow.fs
+
+        return self.remote or pyarrow.fs.LocalFileSystem()
+
+    def resolved(self) -> str:
+        """The full name, with links followed and a closing slash, for telling what lies under what."""
+        name = f"://{self.path}" if self.remote else os.path.normcase(os.path.realpath(self.path))
+        return name.replace(os.sep, "/").rstrip("/") + "/"
+
+    def open(self) -> BinaryIO:
+        if self.remote:
+            return io.BufferedReader(self.remote.open_input_file(self.path), REMOTE_BUFFER)
+        return Path(self.path).open("rb")
+
+    def read(self) -> bytes | None:
+        """The file's bytes, or None if there is no such file."""
+        try:
+            with self.open() as file:
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def files(self) -> dict[str, int]:
+        """The size of each file at or under this place, by path."""
+        from pyarrow.fs import FileSelector
+
+        info = self.filesystem.get_file_info(self.path)
+        selector = FileSelector(self.path, allow_not_found=True, recursive=True)
+        found = [info] if info.is_file else self.filesystem.get_file_info(selector)
+        return dict(sorted((entry.path, entry.size) for entry in found if entry.is_file))
+
+
+STANDARD_INPUT = Place("-")
+
+
+def places(locations: Location | Iterable[Location]) -> list[Place]:
+    """One location or several, parsed. A lone dash is standard input."""
+    listed = [locations] if isinstance(locations, str | os.PathLike) else list(locations)
+    if not listed:
+        raise NgramkitError("no input was given; name at least one file")
+    return [STANDARD_INPUT if location == "-" else Place.parse(location) for location in listed]
+
+
+@contextmanager
+def reporting(place: object, verb: str, remedy: str) -> Iterator[None]:
+    """Turn the system's complaint about `place` into one line."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else first_line(error)
+        raise NgramkitError(f"{place}: cannot {verb} ({reason}); {remedy}") from error

@@ -1,0 +1,137 @@
+"""The Parquet files of a model."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ngramkit.errors import NgramkitError, first_line
+from ngramkit.native.jit import Array
+from ngramkit.storage.draft import writing
+from ngramkit.storage.manifest import Order
+from ngramkit.storage.places import Place
+from ngramkit.tokens.definition import END, START
+
+ROW_GROUP = 1 << 22  # Each group repeats the dictionary of words, and is read whole.
+
+
+class Rows(NamedTuple):
+    """Some n-grams of one order. `grams` indexes `words`, where the empty word is a sentence boundary."""
+
+    words: pa.Array
+    grams: Array
+    columns: dict[str, Array]
+
+    def where(self, wanted: Array) -> "Rows":
+        """The wanted rows, with only the words that they use."""
+        grams = self.grams[wanted]
+        used = np.zeros(len(self.words), bool)
+        used[grams] = True
+        renamed = np.cumsum(used, dtype=np.int32) - 1
+        columns = {name: column[wanted] for name, column in self.columns.items()}
+        return Rows(self.words.filter(used), renamed[grams], columns)
+
+
+def adjusted_counts(columns: dict[str, Array], opens: Array) -> Array:
+    """Kneser-Ney's counts: how many words precede an n-gram, unless it is of the top order or opens with <s>."""
+    return np.where(opens, columns["count"], columns["preceders"]) if "preceders" in columns else columns["count"]
+
+
+def word_columns(order: int) -> list[str]:
+    return [f"w{k + 1}" for k in range(order)]
+
+
+def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False) -> dict[str, int]:
+    """Write a file under a name of its own, and return its manifest entry. `compact` is slow and small."""
+    name = f"{stem}-{uuid.uuid4().hex[:12]}.parquet"
+    place = folder / name
+    words = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+    strings = [field.name for field in table.schema if pa.types.is_large_string(field.type)]
+    numbers = [name for name in table.column_names if name not in words + strings]
+    with writing(place):
+        place.filesystem.create_dir(place.path.rpartition("/")[0])
+        pq.write_table(
+            table,
+            place.path,
+            filesystem=place.filesystem,
+            row_group_size=ROW_GROUP,
+            use_dictionary=words + numbers,
+            dictionary_pagesize_limit=1 << 30,
+            compression="zstd" if compact else dict.fromkeys(table.column_names, "snappy"),
+            compression_level=19 if compact else None,
+            column_encoding=dict.fromkeys(strings, "DELTA_BYTE_ARRAY") if compact else None,
+            write_statistics=False,
+            write_page_checksum=True,
+            store_schema=False,  # So that every reader sees plain strings.
+        )
+        return {name: place.filesystem.get_file_info(place.path).size}
+
+
+def write_rows(folder: Place, rows: Rows, part: int, compact: bool = False) -> Order:
+    """Write one file of a table."""
+    order, table = rows.grams.shape[1], as_table(rows)
+    if order == 1:  # For people who read the table, the boundary appears under both of its names.
+        start = table.filter(pc.equal(table["w1"], END))
+        table = pa.concat_tables([table, start.set_column(0, "w1", pc.replace_substring(start["w1"], END, START))])
+    return Order(rows=len(rows.grams), files=write_table(folder, f"{order}grams/part-{part:05}", table, compact))
+
+
+def as_table(rows: Rows) -> pa.Table:
+    """The rows with their words spelled out: a boundary is </s> in the last column, and <s> elsewhere."""
+    order = rows.grams.shape[1]
+    is_boundary = pc.equal(rows.words, "")
+    inner, last = (pc.if_else(is_boundary, marker, rows.words) for marker in (START, END))
+    if order == 1:
+        return pa.table({"w1": last.take(rows.grams[:, 0]), **rows.columns})
+    words = {
+        name: pa.DictionaryArray.from_arrays(
+            np.ascontiguousarray(rows.grams[:, k]), inner if k + 1 < order else last, safe=False
+        )
+        for k, name in enumerate(word_columns(order))
+    }
+    return pa.table(words | rows.columns)
+
+
+@contextmanager
+def opened(folder: Place, name: str, size: int, words: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
+    """One file of a model, checked against its listed size and, as it is read, its checksums."""
+    place = folder / name
+    try:
+        with place.filesystem.open_input_file(place.path) as file:
+            if file.size() != size:
+                raise OSError(f"it has {file.size():,} bytes, not {size:,}")
+            yield pq.ParquetFile(file, read_dictionary=words, page_checksum_verification=True)
+    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+        raise NgramkitError(
+            f"{place}: missing or damaged ({first_line(error)}); restore it or count again"
+        ) from error
+
+
+def read_rows(folder: Place, name: str, size: int, order: int) -> Iterator[Rows]:
+    """The rows of one file, a row group at a time. The unigram <s> only repeats </s>, and is left out."""
+    names = word_columns(order)
+    with opened(folder, name, size, names if order > 1 else ()) as file:
+        for group in range(file.num_row_groups):
+            table = file.read_row_group(group, use_threads=False)
+            if order == 1:
+                table = table.filter(pc.not_equal(table["w1"], START))
+                words, grams = table["w1"].combine_chunks(), np.arange(len(table), dtype=np.int32)[:, None]
+            else:
+                words, grams = _pooled([table[name].combine_chunks() for name in names])
+            words = pc.if_else(pc.is_in(words, pa.array([START, END])), "", words)
+            yield Rows(words, grams, {name: table[name].to_numpy() for name in table.column_names[order:]})
+
+
+def _pooled(columns: list[pa.DictionaryArray]) -> tuple[pa.Array, Array]:
+    """The columns' dictionaries end to end, and each row's indices into that."""
+    grams = np.empty((len(columns[0]), len(columns)), np.int32)
+    first = 0
+    for k, column in enumerate(columns):
+        np.add(column.indices.to_numpy(), first, out=grams[:, k])
+        first += len(column.dictionary)
+    return pa.concat_arrays([column.dictionary for column in columns]), grams

@@ -1,0 +1,52 @@
+"""The one definition of a token and of a sentence. `scan` is its fast twin, and is tested against it."""
+
+import unicodedata
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import regex
+
+# Stored with every model. Counts made under other rules would silently miss their words.
+SETTINGS = {"version": 1, "normalization": "NFC", "lowercase": True}
+
+START, END, UNKNOWN_WORD = "<s>", "</s>", "<unk>"
+
+LETTERS = r"\p{L}"
+# Marks carry the vowels of Thai and Bengali. Persian and Indic words hold joiners, and typeset
+# ones hold soft hyphens.
+MARKS = r"\p{M}\u200c\u200d\u00ad"
+DIGITS = r"\p{Nd}"
+APOSTROPHES = "'’"
+# These end a sentence unless a letter or digit follows, as in example.com and 3.14.
+STOPS = ".!?…"
+# Line ends, and the stops of scripts that need no space after them.
+BREAKS = r"\n\v\f\r\x85\u2028\u2029。！？।॥؟۔።։"
+
+_RUN = f"[{LETTERS}][{LETTERS}{MARKS}]*"
+WORD = f"{_RUN}(?:[{APOSTROPHES}]{_RUN})*"
+NUMBER = f"[{DIGITS}]+(?:[.,][{DIGITS}]+)*"
+SENTENCE_END = f"[{BREAKS}]|[{STOPS}](?![{LETTERS}{DIGITS}])"
+
+
+def sentences(text: str) -> list[list[str]]:
+    """The normalised tokens of each sentence that has any."""
+    return [found for part in pattern(SENTENCE_END).split(text) if (found := tokens(part))]
+
+
+def tokens(text: str) -> list[str]:
+    """The normalised words and numbers of `text`."""
+    return [normalize(token) for token in pattern(f"{WORD}|{NUMBER}").findall(text)]
+
+
+def normalize(token: str) -> str:
+    """The form in which a token is counted and looked up."""
+    return unicodedata.normalize("NFC", token.replace("’", "'").replace("\u00ad", "").lower())
+
+
+@cache
+def pattern(source: str) -> "regex.Pattern[str]":
+    """A compiled pattern. `regex` is loaded by the first, so commands that need none start sooner."""
+    import regex
+
+    return regex.compile(source)

@@ -1,0 +1,72 @@
+"""Find the tokens of UTF-8 text, as `definition` describes them, at a few cycles a byte."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.native.jit import Array, helper, kernel
+from ngramkit.native.strings import decode
+from ngramkit.tokens.characters import (
+    APOSTROPHE,
+    BREAK,
+    COMMA,
+    DIGIT,
+    GAP,
+    LETTER,
+    MARK,
+    STOP,
+    character_kinds,
+)
+
+
+class Spans(NamedTuple):
+    """Byte ranges. An empty one is the end of a sentence."""
+
+    starts: Array
+    ends: Array
+
+
+def scan(text: Array, mid_sentence: bool = False) -> Spans:
+    """Each token of `text`, and the end of each sentence that has one."""
+    starts, ends = np.empty((2, len(text) + 2), np.int32)
+    roles = np.empty(len(text) + 2, np.uint8)
+    count = _scan(text, character_kinds(), mid_sentence, roles, Spans(starts, ends))
+    return Spans(starts[:count], ends[:count])
+
+
+@kernel(patience=200_000)
+def _scan(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Spans) -> int:
+    # Both loops write an entry at every step and keep it by adding a truth value to the count.
+    # A branch there would be mispredicted about once a word.
+    runs, at, previous = 0, 0, GAP
+    while at < len(text):
+        point, width = decode(text, at)
+        role = kinds[point] + 0
+        if role > DIGIT:
+            role = _role(role, previous, kinds[decode(text, at + width)[0]] if at + width < len(text) else GAP)
+        spans.starts[runs], roles[runs] = at, role
+        runs += role != previous
+        previous = role
+        at += width
+    spans.starts[runs] = at
+
+    count = 0
+    for run in range(runs):
+        start, end, is_token = spans.starts[run], spans.starts[run + 1], roles[run] >= LETTER
+        spans.starts[count], spans.ends[count] = start, end if is_token else start
+        ends_sentence = mid_sentence & (roles[run] == BREAK)
+        count += is_token | ends_sentence
+        mid_sentence = is_token | (mid_sentence ^ ends_sentence)
+    return count
+
+
+@helper
+def _role(kind: int, previous: int, following: int) -> int:
+    """Whether a mark or a punctuation sign acts as a letter, a digit, a gap or a break."""
+    if kind == MARK:
+        return LETTER if previous == LETTER else GAP
+    if kind == APOSTROPHE:
+        return LETTER if previous == LETTER and following == LETTER else GAP
+    if kind != STOP and previous == DIGIT and following == DIGIT:
+        return DIGIT
+    return GAP if kind == COMMA or LETTER <= following <= DIGIT else BREAK

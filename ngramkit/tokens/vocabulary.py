@@ -1,0 +1,205 @@
+"""Number distinct byte strings, in an open-addressing hash table."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ngramkit.native.bits import LOOKAHEAD, load_seven, mix, prefetch, scale
+from ngramkit.native.jit import Array, helper, kernel, records
+from ngramkit.native.strings import Strings, read_only
+from ngramkit.tokens.definition import UNKNOWN_WORD, normalize
+from ngramkit.tokens.scan import Spans
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# One id serves for <s> and </s>: the first is never predicted, and the second is never a context.
+UNKNOWN, BOUNDARY, FIRST_WORD = range(3)
+
+# A word of up to seven bytes is its own key, so most lookups touch only their slot.
+SLOT = records(key=np.int64, id=np.int32, start=np.uint32)
+LONG = 1 << 62
+BATCH = 1 << 16
+
+
+class WordTable(NamedTuple):
+    slots: Array
+    data: Array
+    offsets: Array
+
+
+class Vocabulary:
+    """Words and their ids, in order of arrival. The empty word is BOUNDARY."""
+
+    def __init__(self, expected: int = 0) -> None:
+        self.size = FIRST_WORD
+        offsets = np.array([0, len(UNKNOWN_WORD), len(UNKNOWN_WORD)], np.int64)
+        data = np.array(bytearray(UNKNOWN_WORD, "ascii"))
+        self._table = WordTable(np.zeros(2 * expected + 16, SLOT), data, offsets)
+
+    def add(self, words: Strings) -> Array:
+        """The id of each word."""
+        return self.add_spans(words.data, Spans(words.offsets[:-1], words.offsets[1:]))
+
+    def add_spans(self, text: Array, spans: Spans) -> Array:
+        """The id of each span of `text`."""
+        keys = word_keys(text, spans)
+        ids = np.empty(len(keys), np.int32)
+        for first in range(0, len(keys), BATCH):
+            part = slice(first, first + BATCH)
+            starts, ends = spans.starts[part], spans.ends[part]
+            self._reserve(len(starts), int(ends[-1] - starts[0]))
+            self.size = _add(keys[part], read_only(text), Spans(starts, ends), self._table, self.size, ids[part])
+        return ids
+
+    @property
+    def words(self) -> Strings:
+        """The word for each id."""
+        offsets = self._table.offsets[: self.size + 1]
+        return Strings(self._table.data[: offsets[-1]], offsets)
+
+    @property
+    def table(self) -> WordTable:
+        return WordTable(self._table.slots, *self.words)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in self._table)
+
+    def _reserve(self, words: int, size: int) -> None:
+        slots, data, offsets = self._table
+        if 3 * (self.size + words) > 2 * len(slots):
+            old, slots = slots, np.zeros(3 * (self.size + words), SLOT)
+            _move(old, slots)
+        data, offsets = _grown(data, offsets[self.size] + size), _grown(offsets, self.size + words + 1)
+        self._table = WordTable(slots, data, offsets)
+
+
+def _grown(array: Array, needed: int) -> Array:
+    return array if len(array) >= needed else np.pad(array, (0, needed))
+
+
+def find_words(table: WordTable, words: Strings) -> Array:
+    """The id of each word, or UNKNOWN."""
+    return find_spans(table, words.data, Spans(words.offsets[:-1], words.offsets[1:]))
+
+
+def find_spans(table: WordTable, text: Array, spans: Spans) -> Array:
+    """The id of each span of `text`, or UNKNOWN."""
+    ids = np.empty(len(spans.starts), np.int32)
+    _find(word_keys(text, spans), read_only(text), spans, table, ids)
+    return ids
+
+
+def word_keys(text: Array, spans: Spans) -> Array:
+    """A number for each span that depends on its bytes alone, on any machine."""
+    keys = np.empty(len(spans.starts), np.int64)
+    _fill_keys(keys, read_only(text), spans)
+    return keys
+
+
+def normalized(words: "pa.Array") -> "pa.Array":
+    """`definition.normalize` of each word. Arrow does the ASCII ones, which need only lower case."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    others = pc.invert(pc.string_is_ascii(words))
+    replacements = pa.array(map(normalize, words.filter(others).to_pylist()), words.type)
+    return pc.replace_with_mask(pc.ascii_lower(words), others, replacements)
+
+
+@kernel(patience=50_000)
+def _fill_keys(keys: Array, text: Array, spans: Spans) -> None:
+    for i in range(len(keys)):
+        keys[i] = word_key(text, spans.starts[i], spans.ends[i])
+
+
+@kernel(patience=50_000)
+def _add(keys: Array, text: Array, spans: Spans, table: WordTable, size: int, ids: Array) -> int:
+    for i in range(len(keys)):
+        prefetch(table.slots, _home(table.slots, keys[min(i + LOOKAHEAD, len(keys) - 1)]))
+        start, end = spans.starts[i], spans.ends[i]
+        slot = table.slots[_probe(table, keys[i], text, start, end)]
+        if slot.id == UNKNOWN and start == end:
+            slot.id = BOUNDARY
+        elif slot.id == UNKNOWN:
+            slot.key, slot.id, slot.start = keys[i], size, table.offsets[size]
+            for k in range(end - start):
+                table.data[slot.start + k] = text[start + k]
+            size += 1
+            table.offsets[size] = slot.start + end - start
+        ids[i] = slot.id
+    return size
+
+
+@kernel(patience=50_000)
+def _find(keys: Array, text: Array, spans: Spans, table: WordTable, ids: Array) -> None:
+    for i in range(len(keys)):
+        prefetch(table.slots, _home(table.slots, keys[min(i + LOOKAHEAD, len(keys) - 1)]))
+        ids[i] = find_word(table, keys[i], text, spans.starts[i], spans.ends[i])
+
+
+@kernel(patience=200_000)
+def _move(old: Array, slots: Array) -> None:
+    for i in range(len(old)):
+        if old[i].id != UNKNOWN:
+            at = _home(slots, old[i].key)
+            while slots[at].id != UNKNOWN:
+                at = at + 1 if at + 1 < len(slots) else 0
+            slots[at] = old[i]
+
+
+@helper
+def find_word(table: WordTable, key: int, text: Array, start: int, end: int) -> int:
+    """The id of `text[start:end]`, or UNKNOWN."""
+    found: int = table.slots[_probe(table, key, text, start, end)].id
+    return BOUNDARY if start == end else found
+
+
+@helper
+def word_key(text: Array, start: int, end: int) -> int:
+    """The bytes of a short word; or a long word's length and hash, marked LONG."""
+    key = _chunk(text, start, end)
+    if end - start <= 7:
+        return key
+    for at in range(start + 7, end, 7):
+        key = mix(mix(0, key), _chunk(text, at, end))
+    return LONG | ((end - start) & 0x3FFFFFFF) << 32 | key >> 31
+
+
+@helper
+def _chunk(text: Array, start: int, end: int) -> int:
+    """Up to seven bytes of `text[start:end]` as a number."""
+    size = min(end - start, 7)
+    if start + 8 <= len(text):
+        return load_seven(text, start) & ((1 << 8 * size) - 1)
+    chunk = 0
+    for k in range(size):
+        chunk |= text[start + k] << 8 * k
+    return chunk
+
+
+@helper
+def _home(slots: Array, key: int) -> int:
+    return scale(mix(mix(0, key), 0), len(slots))
+
+
+@helper
+def _probe(table: WordTable, key: int, text: Array, start: int, end: int) -> int:
+    """The slot that holds the word, or the empty one where it belongs."""
+    at = _home(table.slots, key)
+    while True:
+        slot = table.slots[at]
+        if slot.key == key and (key < LONG or _same(table.data, slot.start, text, start, end)):
+            return at
+        if slot.id == UNKNOWN:
+            return at
+        at = at + 1 if at + 1 < len(table.slots) else 0
+
+
+@helper
+def _same(data: Array, first: int, text: Array, start: int, end: int) -> bool:
+    differences = 0
+    for k in range(0, end - start, 7):
+        differences |= _chunk(data, first + k, first + end - start) ^ _chunk(text, start + k, end)
+    return differences == 0
