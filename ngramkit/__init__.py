@@ -16,6 +16,9 @@ _HOMES = {
     "count": "counting.api",
     "NgramkitError": "errors",
     "Model": "language.model",
+    "import_counts": "exchange.importing",
+    "merge": "exchange.merging",
+    "export": "exchange.exporting",
     "load": "language.model",
     "Segmenter": "segmentation.segmenter",
 }

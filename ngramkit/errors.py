@@ -1,8 +1,22 @@
 """The one error that users see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class NgramkitError(Exception):
     """A fault that the user can mend. Its message is one line: the file, the place and the remedy."""
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around imports of an optional dependency: say how to install it."""
+    try:
+        yield
+    except ImportError as error:
+        raise NgramkitError(
+            f'{error.name} is not installed; in the ngramkit source folder, run: pip install ".[{extra}]"'
+        ) from error
 
 
 def first_line(error: BaseException) -> str:

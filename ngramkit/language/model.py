@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +30,12 @@ class Perplexity(NamedTuple):
     known_perplexity: float  # With unknown words left out of the average.
     unknown_rate: float
     tokens: int  # Sentence ends included.
+
+
+class TextScore(NamedTuple):
+    log_prob: float
+    tokens: int
+    unknown: int
 
 
 def load(
@@ -93,6 +99,16 @@ class Model:
     def score_many(self, texts: Texts) -> Any:
         return run_batch(texts, self._scores, np.ndarray.tolist, _arrow_numbers)
 
+    def sentence_scores(self, texts: Strings) -> list[TextScore]:
+        """Each text's log probability, with its numbers of tokens and of unknown words."""
+
+        def work(part: Strings) -> Iterable[TextScore]:
+            scored = self.scored(part)
+            columns = scored.per_text(scored.log_probs), np.diff(scored.offsets), scored.per_text(scored.ids == UNKNOWN)
+            return map(TextScore, *(column.tolist() for column in columns))
+
+        return [score for part in each_part(work, texts) for score in part]
+
     def perplexity(self, texts: str | Texts) -> Perplexity:
         """How surprising the texts are for each token, and how many of their words are unknown."""
 
@@ -122,7 +138,7 @@ class Model:
         """Arrays worked out from this model, built on first use and then kept in the cache."""
 
         def announced() -> Arrays:
-            logging.getLogger("ngramkit").info("Building the %s index of %s, once.", kind, self.stored.folder)
+            _announce(str(self.stored.folder))
             return build(self)
 
         owner = f"{self.stored.folder} {self.smoothing} {self.min_count} {self.max_words}"
@@ -190,6 +206,16 @@ class Model:
         # The built-in model lies somewhere else on another machine.
         folder = None if self.stored.folder == Place.parse(ENGLISH) else self.stored.folder
         return _reopen, (folder, self.smoothing, self.min_count, self.max_words, self.memory, self.fingerprint[:16])
+
+
+@cache
+def _announce(folder: str) -> None:
+    logging.getLogger("ngramkit").info("Building an index of %s. Later runs will reuse it.", folder)
+
+
+def as_model(model: Model | Location | None) -> Model:
+    """The model itself, or the one that is at that location."""
+    return model if isinstance(model, Model) else load(model)
 
 
 @lru_cache(maxsize=8)

@@ -27,6 +27,11 @@ def load_seven(data: Any, start: int) -> int:
     return int.from_bytes(data[start : start + 7], "little")
 
 
+def store_eight(data: Any, start: int, value: int) -> None:
+    """Write `value` as the eight bytes from `start`, lowest first."""
+    data[start : start + 8] = value.to_bytes(8, "little")
+
+
 @helper
 def mix(state: int, value: int) -> int:
     """A 63-bit hash of `value` on top of `state`, best in its high bits."""

@@ -12,11 +12,12 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import (
     NativeValue,
     intrinsic,
+    lower_builtin,
     models,
-    overload,
     register_jitable,
     register_model,
     unbox,
@@ -29,6 +30,7 @@ from ngramkit.native.jit import HELPERS, Array
 # Kernels allocate nothing, so they can drop reference counting: an atomic step per array per call.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 INLINED = {**OPTIONS, "forceinline": True}
+WORD = ir.IntType(64)
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
@@ -63,11 +65,14 @@ def _trace(function: Callable[..., Any], reached: dict[Callable[..., Any], str])
             _trace(value, reached)
 
 
-class Pinned(types.NamedTuple):  # type: ignore[misc]
-    """A bundle that Python passes as the address of its unpacked form."""
+class Pinned(types.Tuple):  # type: ignore[misc]
+    """A tuple of bundles that Python passes as the address of its unpacked form."""
+
+    def __new__(cls, *_: Any) -> "Pinned":
+        return object.__new__(cls)
 
     def __init__(self, bundle: Any) -> None:
-        super().__init__(bundle.types, bundle.instance_class)
+        super().__init__(bundle.types)
         self.name = f"Pinned({bundle})"
 
 
@@ -93,14 +98,11 @@ def _write_pinned(address: int, bundle: Any) -> None:
     _store(address, bundle)
 
 
-def _instruction(result: Any, generate: Callable[..., Any]) -> Any:
-    """A function of two values for kernels, which `generate` writes in LLVM."""
-    return intrinsic(lambda typer, first, second: (result(first, second), generate))
-
-
-def _element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _element(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
+    """The address of `args[0][args[1]]`, as a pointer to `kind`."""
     array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.gep(array.data, [context.cast(builder, args[1], signature.args[1], types.intp)])
+    index = context.cast(builder, args[1], signature.args[1], types.intp)
+    return builder.bitcast(builder.gep(array.data, [index]), kind.as_pointer())
 
 
 def _emit_store(context: Any, builder: Any, signature: Any, args: Any) -> None:
@@ -108,29 +110,47 @@ def _emit_store(context: Any, builder: Any, signature: Any, args: Any) -> None:
 
 
 def _emit_prefetch(context: Any, builder: Any, signature: Any, args: Any) -> None:
-    flag, pointer = cgutils.int32_t, cgutils.voidptr_t
-    shape = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+    flag, element = cgutils.int32_t, _element(context, builder, signature, args, cgutils.int8_t)
+    shape = ir.FunctionType(ir.VoidType(), [element.type, flag, flag, flag])
     fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-    element = builder.bitcast(_element(context, builder, signature, args), pointer)
     builder.call(fetch, [element, flag(0), flag(3), flag(1)])  # To read, keep close, as data.
 
 
-def _emit_load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    element = _element(context, builder, signature, args)
-    return builder.load(builder.bitcast(element, ir.IntType(64).as_pointer()), align=1)
+def _emit_popcount(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.ctpop(args[0])
 
 
-_store = _instruction(types.void, _emit_store)
-_prefetch = _instruction(types.void, _emit_prefetch)
-_load = _instruction(types.int64, _emit_load)
-_times = intrinsic(
-    lambda typer, a, b: (types.int64(types.int64, types.int64), lambda _, llvm, __, args: llvm.mul(*args))
-)
-_ones = intrinsic(lambda typer, n: (types.int64(types.int64), lambda _, llvm, __, args: llvm.ctpop(args[0])))
+def _emit_product(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.and_(builder.mul(*args), WORD(bits.MASK))
 
-overload(bits.prefetch, jit_options=INLINED, strict=False)(lambda a, i: lambda a, i: _prefetch(a, i))
-overload(bits.popcount, jit_options=INLINED, strict=False)(lambda n: lambda n: _ones(n))
-overload(bits.wrapped_product, jit_options=INLINED, strict=False)(lambda a, b: lambda a, b: _times(a, b) & bits.MASK)
-overload(bits.load_seven, jit_options=INLINED, strict=False)(
-    lambda a, i: lambda a, i: _load(a, i) & 0xFFFFFFFFFFFFFF
-)
+
+def _emit_load_seven(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.and_(builder.load(_element(context, builder, signature, args, WORD), align=1), WORD(2**56 - 1))
+
+
+def _emit_store_eight(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    builder.store(args[2], _element(context, builder, signature, args, WORD), align=1)
+
+
+def _instruction(function: Callable[..., Any], result: Any, emit: Callable[..., Any]) -> None:
+    """Have kernels that call `function` get the LLVM that `emit` writes, with whole numbers as 64 bits."""
+
+    def widened(kind: Any) -> Any:
+        return types.int64 if isinstance(kind, types.Integer) else kind
+
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, args: Any, _: Any) -> Any:
+            return result(*map(widened, args))
+
+    infer_global(function, types.Function(Typing))
+    lower_builtin(function, types.VarArg(types.Any))(emit)
+
+
+_store = intrinsic(lambda _, address, bundle: (types.void(address, bundle), _emit_store))
+_instruction(bits.prefetch, types.void, _emit_prefetch)
+_instruction(bits.popcount, types.int64, _emit_popcount)
+_instruction(bits.wrapped_product, types.int64, _emit_product)
+_instruction(bits.load_seven, types.int64, _emit_load_seven)
+_instruction(bits.store_eight, types.void, _emit_store_eight)

@@ -38,7 +38,7 @@ class Kernel(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         run: Callable[..., R] = self.function
         if self.compiled is None and not self._pays(args[0]):
-            return run(*map(_interpretable, args))
+            return run(*map(interpretable, args))
         run = self.compiled
         return run(*args)
 
@@ -72,7 +72,7 @@ class Bound:
 
     def _warm_up(self, data: bytes, _: Any) -> int:
         if self._kernel.compiled is None and not self._kernel._pays(data):
-            return self._kernel.function(data, _interpretable(self._bundle))
+            return self._kernel.function(data, interpretable(self._bundle))
         from ngramkit.native.compiler import pin
 
         self.run, self._pinned = pin(self._kernel.compiled, self._bundle)
@@ -80,10 +80,10 @@ class Bound:
         return self.run(data, self.handle)
 
 
-def _interpretable(value: Any) -> Any:
+def interpretable(value: Any) -> Any:
     """`value` with its arrays viewed so as to yield Python numbers, which are quick and never wrap."""
     if isinstance(value, tuple):
-        return type(value)(*map(_interpretable, value))
+        return getattr(type(value), "_make", tuple)(map(interpretable, value))
     if isinstance(value, np.generic):
         return value.item()
     if not isinstance(value, np.ndarray):

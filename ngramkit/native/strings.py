@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from ngramkit.native.jit import Array, helper
+from ngramkit.native.jit import Array, helper, kernel
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,6 +25,12 @@ class Strings(NamedTuple):
         encoded = [text.encode("utf-8", SURROGATES) for text in texts]
         lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets_of(lengths))
+
+    @classmethod
+    def from_lines(cls, text: bytes) -> Self:
+        """The lines of UTF-8 text, each of which ends with a line feed."""
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        return cls(np.frombuffer(text.replace(b"\n", b""), np.uint8), np.append(0, ends - np.arange(len(ends))))
 
     @classmethod
     def from_arrow(cls, texts: "pa.Array") -> Self:
@@ -48,8 +54,10 @@ class Strings(NamedTuple):
 
     def to_list(self) -> list[str]:
         data = self.data[self.offsets[0] : self.offsets[-1]].tobytes()
-        bounds = pairwise((self.offsets - self.offsets[0]).tolist())
-        return [data[start:end].decode("utf-8", SURROGATES) for start, end in bounds]
+        offsets, text = self.offsets - self.offsets[0], data.decode("utf-8", SURROGATES)
+        if len(text) < len(data):
+            offsets = character_offsets(np.frombuffer(data, np.uint8))[offsets]
+        return [text[start:end] for start, end in pairwise(offsets.tolist())]
 
     def text(self, index: int) -> str:
         return self.data[self.offsets[index] : self.offsets[index + 1]].tobytes().decode("utf-8", SURROGATES)
@@ -71,11 +79,24 @@ def offsets_of(lengths: Array) -> Array:
     return offsets
 
 
-def ranges(starts: Array, lengths: Array) -> Array:
-    """`range(start, start + length)` for each pair, end to end."""
-    offsets = offsets_of(lengths)
-    indices: Array = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-    return indices
+def gather(data: Array, starts: Array, ends: Array) -> Strings:
+    """Those ranges of `data`, end to end."""
+    offsets = offsets_of(ends - starts)
+    gathered = np.empty(offsets[-1], np.uint8)
+    _gather(gathered, read_only(data), starts, offsets)
+    return Strings(gathered, offsets)
+
+
+@kernel(patience=500_000)
+def _gather(gathered: Array, data: Array, starts: Array, offsets: Array) -> None:
+    for i in range(len(starts)):
+        for k in range(offsets[i + 1] - offsets[i]):
+            gathered[offsets[i] + k] = data[starts[i] + k]
+
+
+def character_offsets(data: Array) -> Array:
+    """For each offset in UTF-8 bytes, the one in characters."""
+    return offsets_of(data & 0xC0 != 0x80)
 
 
 def read_only(array: Array) -> Array:

@@ -20,8 +20,8 @@ from ngramkit.reading.lines import (
     is_utf8,
     too_large,
 )
-from ngramkit.reading.splits import Split
-from ngramkit.storage.places import reporting
+from ngramkit.reading.splits import Split, find_files
+from ngramkit.storage.places import Location, Place, reporting
 
 
 def read_text(splits: Iterable[Split], reading: Reading) -> Iterator[bytes]:
@@ -36,6 +36,19 @@ def read_text(splits: Iterable[Split], reading: Reading) -> Iterator[bytes]:
                 held, size = [], 0
         held.append(b"\n")
     yield b"".join(held)
+
+
+def read_lines(source: Location, encoding: str) -> Iterator[Strings]:
+    """The lines of the text in a file, a folder or a glob, blank ones included."""
+    reading, held = Reading(encoding), b""
+    for file in find_files([Place.parse(source)], None, reading.skipped):
+        texts = (data for _, data in blocks(file, reading)) if file.format == "text" else READERS[file.format](file, reading)
+        for text in texts:
+            # A block may end between the two halves of a CRLF.
+            data, held = text.removeprefix(b"\n") if held == b"\r" else text, text[-1:]
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield Strings.from_lines(data if data[-1:] in b"\n" else data + b"\n")
+        held = b""
 
 
 def plain(split: Split, reading: Reading) -> Iterator[bytes]:

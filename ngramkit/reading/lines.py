@@ -14,19 +14,13 @@ import pyarrow as pa
 from xopen import xopen
 
 from ngramkit.errors import NgramkitError, first_line
+from ngramkit.reading.encodings import codec_name, encoding_of
 from ngramkit.reading.splits import Split
 from ngramkit.storage.places import Place, reporting
 
 BLOCK = 1 << 20  # Small enough for a block's tokens to stay in the processor's cache.
 MAX_RECORD = 256 << 20
 LINE_END = re.compile(rb"[\r\n]")
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 # Text holds no NULs, so one check finds binary files and, through this, undecodable bytes.
 codecs.register_error("nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
 
@@ -42,11 +36,7 @@ class Reading:
     skipped: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        try:
-            "".encode(self.encoding)
-        except LookupError:
-            raise NgramkitError(f"--encoding {self.encoding}: unknown; try cp1252 or utf-16") from None
-        self.encoding = codecs.lookup(self.encoding).name.removesuffix("-sig")
+        self.encoding = codec_name(self.encoding)
 
     def bad(self, where: Callable[[], str], fault: str) -> None:
         """Stop at a bad record, or tally it. Finding its place can mean reading the file again."""
@@ -146,7 +136,7 @@ def _chunks(split: Split, encoding: str) -> Iterator[Block]:
     """Pieces of the split's text, cut anywhere, in UTF-8 that is not yet checked."""
     with decompressed(split.place) as (stream, compressed):
         head = stream.read(4)
-        encoding = next((name for mark, name in BYTE_ORDER_MARKS.items() if head.startswith(mark)), encoding)
+        encoding = encoding_of(head, encoding)
         if encoding == "utf-8" and not compressed and stream.seekable():
             yield from _line_range(stream, split.start or 3 * head.startswith(codecs.BOM_UTF8), split)
         elif split.start == 0:  # Such a file cannot be entered midway, so its first split takes it all.

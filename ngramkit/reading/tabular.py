@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -70,16 +71,21 @@ def read_columns(
         for row in odd_rows:
             if row.strip(SEPARATORS + " "):
                 reading.bad(
-                    partial(locate, split, reading, block, row),
+                    partial(reading.line_at, split.place, block.offset + _line_start(block.data, row)),
                     f"the row does not have the header's {len(names)} columns; mend its quotes",
                 )
         yield block, table.columns
 
 
-def locate(split: Split, reading: Reading, block: Block, text: str) -> str:
-    """The file and line where `text` stands in the block, preferring the start of a line."""
-    at = (b"\n" + block.data).find(b"\n" + text.encode())
-    return reading.line_at(split.place, block.offset + (at if at >= 0 else block.data.find(text.encode())))
+def locate(split: Split, reading: Reading, block: Block, fields: list[str], separator: str) -> str:
+    """The file and line of the block's first row that has all those words and fields."""
+    offset = block.offset
+    for line in block.data.splitlines(keepends=True):
+        found = {word for field in line.decode().split(separator) for word in field.replace('"', "").split()}
+        if all(word in found for field in fields for word in field.replace('"', "").split()):
+            return reading.line_at(split.place, offset)
+        offset += len(line)
+    return reading.line_at(split.place, block.offset)
 
 
 def header_and_blocks(
@@ -89,6 +95,11 @@ def header_and_blocks(
     rest = blocks(split, reading)
     first = next(rest, Block(0, b""))
     return find_header(first.data, fits), chain([first], rest)
+
+
+def _line_start(data: bytes, row: str) -> int:
+    found = re.search(rb"(?:^|(?<=[\r\n]))" + re.escape(row.encode()) + rb"(?:[\r\n]|$)", data)
+    return found.start() if found else 0
 
 
 def _note(rows: list[str], row: pyarrow.csv.InvalidRow) -> str:

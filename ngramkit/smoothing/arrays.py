@@ -103,6 +103,12 @@ def find(model: Backoff, order: int, context: int, word: int) -> int:
 
 
 @helper
+def expect(model: Backoff, order: int, context: int, word: int) -> None:
+    """Start fetching the n-gram's slot."""
+    prefetch(model.slots, _home(model, order, key_of(context, word)))
+
+
+@helper
 def _home(model: Backoff, order: int, key: int) -> int:
     first: int = model.bounds[order - 1]
     return first + scale(mix(0, key), model.bounds[order] - first)
@@ -120,4 +126,4 @@ def _probe(model: Backoff, order: int, key: int) -> int:
 def _look_ahead(ids: Array, words: Array, model: Backoff, order: int, i: int) -> None:
     ahead = min(i + LOOKAHEAD, len(ids) - 1)
     if ids[ahead] != MISSING:
-        prefetch(model.slots, _home(model, order, key_of(ids[ahead], words[ahead])))
+        expect(model, order, ids[ahead], words[ahead])

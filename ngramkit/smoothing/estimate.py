@@ -52,8 +52,8 @@ class Estimator:
     def __init__(self, stored: Stored, words: Words, smoother: Smoother | None, min_count: int, memory: int) -> None:
         self._stored, self._words, self._smoother, self._min_count = stored, words, smoother, min_count
         self._orders, self._scratch = stored.manifest.orders, Scratch(memory)
-        self._sizes = {order: self._size(order) for order in range(2, len(self._orders) + 1)}
-        bounds = np.cumsum([0, 0, *(int(size / LOAD) + 2 for size in self._sizes.values())])
+        self.sizes = {order: self._size(order) for order in range(2, len(self._orders) + 1)}
+        bounds = np.cumsum([0, 0, *(int(size / LOAD) + 2 for size in self.sizes.values())])
         if bounds[-1] > MAX_SLOTS:
             raise NgramkitError(f"{stored.folder}: too many n-grams to index; load it with a higher --min-count")
         unigrams = np.zeros(words.vocabulary.size, UNIGRAM)
@@ -64,7 +64,7 @@ class Estimator:
             yield from self._as_given()
             return
         listed = self._unigrams(self._smoother)
-        for order in self._sizes:
+        for order in self.sizes:
             contexts, below = self._contexts(order - 1, listed), (listed.grams, listed.ids)
             del listed
             listed = self._sum_up(self._smoother, order, contexts)
@@ -103,7 +103,7 @@ class Estimator:
         """Unigrams have one context, and below them all words are equally likely."""
         table, ids = self._orders[0], np.arange(len(self.model.unigrams), dtype=np.int32)
         _, kept, head_start = self._weigh(smoother, Chunk(ids[:, None], self._words.columns))
-        total = self._orders[1].distinct if smoother.adjusted and self._sizes else table.total
+        total = self._orders[1].distinct if smoother.adjusted and self.sizes else table.total
         total += smoother.extra_per_follower * table.distinct + smoother.extra_per_word * len(ids)
         if smoother.rest is Rest.UNSEEN:
             total += total == kept.sum()
@@ -130,7 +130,7 @@ class Estimator:
 
     def _sum_up(self, smoother: Smoother, order: int, contexts: Contexts) -> Listed:
         """The first pass."""
-        size, zeros = self._sizes[order], self._scratch.zeros
+        size, zeros = self.sizes[order], self._scratch.zeros
         types = np.int32, np.int32, np.float64, np.float64
         listed, filled = Listed(zeros((size, order), np.int32), *(zeros(size, kind) for kind in types)), 0
         look_up = partial(self._look_up, smoother, contexts)
@@ -191,7 +191,7 @@ class Estimator:
             self.model.unigrams[name] = self._words.columns[name]
         ids = np.arange(len(self.model.unigrams), dtype=np.int32)
         yield ids[:, None], ids
-        for order in self._sizes:
+        for order in self.sizes:
             for grams, columns in chunks(self._stored, order, self._words.vocabulary.table):
                 ids = np.array(ids_of(self.model, grams[:, :-1]))
                 insert_all(ids, np.ascontiguousarray(grams[:, -1]), columns["log_prob"].copy(), self.model, order)

@@ -40,6 +40,7 @@ class Smoother(NamedTuple):
     extra_per_word: float = 0
 
 
+ABSOLUTE_DISCOUNT = 0.75
 STUPID_WEIGHT = 0.4  # Brants et al., 2007.
 # The share of a context's occurrences that a truncated table is taken to list.
 USUALLY_LISTED, MOST_LISTED = 0.6, 0.98
@@ -67,7 +68,7 @@ def stupid_backoff() -> Smoother:
 
 def absolute() -> Smoother:
     """(c - 0.75) / total, interpolated. It needs no statistics, so it suits truncated tables."""
-    return Smoother(lambda seen: seen.counts - 0.75)
+    return Smoother(lambda seen: seen.counts - ABSOLUTE_DISCOUNT)
 
 
 def katz() -> Smoother:

@@ -46,6 +46,7 @@ class Manifest:
     input_bytes: int = 0
     skipped: dict[str, int] = field(default_factory=dict)  # How many of each thing were left out.
     extras: dict[str, int] = field(default_factory=dict)  # Files beside the tables, with their sizes.
+    blended: bool = False  # The counts are probabilities on an arbitrary scale.
     backoff: bool = False  # The tables carry their own probabilities, from an ARPA file.
     tokenizer: dict[str, Any] = field(default_factory=SETTINGS.copy)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.native.jit import Array, helper, kernel
-from ngramkit.native.strings import decode
+from ngramkit.native.strings import Strings, decode, read_only
 from ngramkit.tokens.characters import (
     APOSTROPHE,
     BREAK,
@@ -34,6 +34,16 @@ def scan(text: Array, mid_sentence: bool = False) -> Spans:
     return Spans(starts[:count], ends[:count])
 
 
+def are_tokens(words: Strings) -> Array:
+    """Whether each string is exactly one token."""
+    starts = words.offsets - words.offsets[0] + np.arange(len(words.offsets))
+    spans = scan(read_only(np.insert(words.part(0, words.size).data, starts[1:] - np.arange(1, len(starts)), 32)))
+    ends = np.full(starts[-1] + 1, -1)
+    ends[spans.starts] = spans.ends
+    whole: Array = (ends[starts[:-1]] == starts[1:] - 1) & (np.diff(starts) > 1)
+    return whole
+
+
 @kernel(patience=200_000)
 def _scan(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Spans) -> int:
     # Both loops write an entry at every step and keep it by adding a truth value to the count.
@@ -43,7 +53,7 @@ def _scan(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Sp
         point, width = decode(text, at)
         role = kinds[point] + 0
         if role > DIGIT:
-            role = _role(role, previous, kinds[decode(text, at + width)[0]] if at + width < len(text) else GAP)
+            role = role_at(text, at + width, len(text), kinds, role, previous)
         spans.starts[runs], roles[runs] = at, role
         runs += role != previous
         previous = role
@@ -61,8 +71,9 @@ def _scan(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Sp
 
 
 @helper
-def _role(kind: int, previous: int, following: int) -> int:
-    """Whether a mark or a punctuation sign acts as a letter, a digit, a gap or a break."""
+def role_at(text: Array, after: int, end: int, kinds: Array, kind: int, previous: int) -> int:
+    """Whether the mark or punctuation before byte `after` acts as a letter, a digit, a gap or a break."""
+    following = kinds[decode(text, after)[0]] if after < end else GAP
     if kind == MARK:
         return LETTER if previous == LETTER else GAP
     if kind == APOSTROPHE:

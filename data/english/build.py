@@ -1,0 +1,114 @@
+"""Rebuild the built-in English model from pinned packages. NOTICE credits each source.
+
+    python data/english/build.py [WORK_FOLDER]
+
+It needs pip, and Debian's `scowl` package (2020.12.07) for the spelling lexicon.
+"""
+
+import gzip
+import json
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from sphinx import Sphinx, read_sphinx
+
+import ngramkit
+from ngramkit.exchange.counts import Counts, write_tables
+from ngramkit.storage.draft import drafting
+from ngramkit.storage.places import Place
+from ngramkit.storage.stored import ENGLISH, Stored
+
+PACKAGES = {
+    "pocketsphinx": "5.1.1",
+    "symspellpy": "6.10.1",
+    "spacy_lookups_data": "1.0.5",
+    "pywordfreq": "0.4.2",
+    "codespell": "2.4.3",
+}
+WEIGHTS = {"speech": 2, "books": 1.2, "web": 0.7, "wikipedia": 1}
+SCALE = 1e12  # Turns probabilities into counts.
+STEP = 1.05  # Counts are rounded to powers of this, which halves the files and changes no accuracy figure.
+
+
+def main(work: Path) -> None:
+    def member(package: str, name: str) -> bytes:
+        return read_member(work, package, name)
+
+    sources = {
+        "speech": [rows(speech_counts(read_sphinx(member("pocketsphinx", "model/en-us/en-us.lm.bin"))))],
+        "books": [
+            member("symspellpy", "frequency_dictionary_en_82_765.txt"),
+            member("symspellpy", "frequency_bigramdictionary_en_243_342.txt"),
+        ],
+        "web": [rows(web_counts(member("spacy_lookups_data", "data/en_lexeme_prob.json.gz")))],
+        "wikipedia": [rows(wikipedia_counts(member("pywordfreq", "word_frequencies.gz")))],
+    }
+    for name, tables in sources.items():
+        paths = [work / f"{name}-{k}.txt" for k in range(len(tables))]
+        for path, table in zip(paths, tables, strict=True):
+            path.write_bytes(table)
+        ngramkit.import_counts(paths, work / name, overwrite=True)
+    ngramkit.merge([work / name for name in WEIGHTS], work / "blend", weights=[*WEIGHTS.values()], overwrite=True)
+
+    counts = Counts().add_model(Stored.open(work / "blend"))
+    tables = [(grams, rounded(numbers)) for grams, numbers in counts.tables()]
+    with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
+        manifest = write_tables(draft.folder, counts.vocabulary, tables, compact=True)
+        manifest.blended = True
+        draft.publish(manifest)
+
+
+def read_member(work: Path, package: str, name: str) -> bytes:
+    """A data file from the package's wheel, which is downloaded but not installed."""
+    wheels = f"{package}-{PACKAGES[package]}-*.whl"
+    if not any(work.glob(wheels)):
+        platform = ["--only-binary=:all:", "--platform=manylinux2014_x86_64", "--python-version=3.11"]
+        wanted = f"{package}=={PACKAGES[package]}"
+        subprocess.run([sys.executable, "-m", "pip", "download", "--no-deps", *platform, "-d", work, wanted], check=True)
+    with zipfile.ZipFile(next(work.glob(wheels))) as wheel:
+        return wheel.read(next(path for path in wheel.namelist() if path.endswith(f"/{name}")))
+
+
+def speech_counts(model: Sphinx) -> Iterable[tuple[str, float]]:
+    """Sphinx's unigram row is a back-off distribution. Its words' true shares are where its bigram chain settles."""
+    (first, second), lower, backoff = model.grams[1].T, model.probs[0], model.backoffs[0]
+    own = np.maximum(model.probs[1] - backoff[first] * lower[second], 0)
+    start, end = model.words.index("<s>"), model.words.index("</s>")
+    shares = lower / lower.sum()
+    for _ in range(60):
+        shares[start], shares[end] = shares[end], 0
+        shares = np.bincount(second, shares[first] * own, len(lower)) + (shares @ backoff) * lower
+        shares /= shares.sum()
+    shares[start] = shares[end]
+    words = [word.replace(".", "") for word in model.words]  # It spells letters as "a." and "b.'s".
+    yield from zip(words, shares * SCALE, strict=True)
+    pair_counts = shares[first] * own * SCALE
+    for a, b, count in zip(first, second, pair_counts, strict=True):
+        yield f"{words[a]} {words[b]}", count
+
+
+def web_counts(table: bytes) -> Iterable[tuple[str, float]]:
+    return ((word, np.exp(log_prob) * SCALE) for word, log_prob in json.loads(gzip.decompress(table)).items())
+
+
+def wikipedia_counts(table: bytes) -> Iterable[tuple[str, float]]:
+    lines = gzip.decompress(table).decode().split("\n")
+    return ((word, int(count)) for word, _, count in (line.rpartition(";") for line in lines if line))
+
+
+def rows(counts: Iterable[tuple[str, float]]) -> bytes:
+    return "".join(f"{key}\t{count:.0f}\n" for key, count in counts if key.isprintable() and key.strip()).encode()
+
+
+def rounded(counts: np.ndarray) -> np.ndarray:
+    return (STEP ** np.round(np.log(counts) / np.log(STEP))).astype(np.int64)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch))

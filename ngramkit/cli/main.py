@@ -1,0 +1,22 @@
+"""The group of commands."""
+
+import click
+
+from ngramkit.cli import explore, measures, models, texts
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ngramkit")
+def main() -> None:
+    """Count n-grams; segment words and correct spelling with the counts.
+
+    \b
+    Example:
+      ngramkit segment cheapdealsandstuff.com
+    """
+
+
+for module in models, texts, measures, explore:
+    for command in vars(module).values():
+        if isinstance(command, click.Command):
+            main.add_command(command)

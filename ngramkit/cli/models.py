@@ -1,0 +1,136 @@
+"""Commands that make a model or a file from one."""
+
+import sys
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngramkit.cli.common import (
+    Numbers,
+    command,
+    encoding_option,
+    loading,
+    model_option,
+    output_options,
+    overwrite_option,
+    say,
+)
+
+if TYPE_CHECKING:
+    from ngramkit.storage.manifest import Manifest
+
+
+@command()
+@click.argument("inputs", nargs=-1, metavar="INPUT...")
+@output_options
+@click.option("--order", type=int, default=2, show_default=True, metavar="N", help="The longest n-grams, 1 to 5.")
+@click.option("--min-count", type=Numbers(int), default="1", metavar="N[,N...]", help="Leave out rarer n-grams; one for each order, or the last for the rest.")
+@click.option("--master", metavar="URL", help="Run on Spark: local[*], spark://..., yarn, or sc://... for Connect.")
+@click.option("--memory", metavar="SIZE", help="Spill to disk past this. [default: 2G; on Spark, 512M a task]")
+@click.option("--format", metavar="NAME", help="text, jsonl, parquet, csv or wet. [default: by suffix]")
+@click.option("--text-field", default="text", show_default=True, metavar="NAME", help="The field or column to count.")
+@click.option("--language", metavar="CODE[,CODE...]", help="Keep only WET records in these languages, such as eng.")
+@encoding_option
+@click.option("--skip-bad", is_flag=True, help="Pass over bad records, and total them.")
+def count(inputs: tuple[str, ...], output: str, **options: Any) -> None:
+    """Count the n-grams of text into a model.
+
+    An INPUT is a file, a folder, a glob, a URL, or - for standard input, and may be compressed.
+
+    \b
+    Example:
+      ngramkit count corpus/ -o model/ --order 3 --min-count 1,2
+    """
+    from ngramkit.counting.api import count
+
+    if not inputs and sys.stdin.isatty():
+        raise click.UsageError("Name an INPUT, or pipe text in.")
+    started = time.perf_counter()
+    manifest = count(inputs or "-", output, progress=sys.stderr.isatty(), **options)
+    read = f"{manifest.orders[0].total:,} tokens in {manifest.input_bytes / 1e6:,.1f} MB"
+    summarize(f"Counted {read} in {time.perf_counter() - started:.1f} s.", manifest, output)
+
+
+@command("import")
+@click.argument("inputs", nargs=-1, required=True, metavar="FILE...")
+@output_options
+@click.option("--format", metavar="NAME", help="tsv, symspell, pairs, books-v2, books-v3 or words. [default: detected]")
+@encoding_option
+def import_counts(inputs: tuple[str, ...], output: str, **options: Any) -> None:
+    """Make a model of count tables, word lists or ARPA.
+
+    \b
+    Example:
+      ngramkit import unigrams.txt bigrams.txt -o model/
+    """
+    from ngramkit.exchange.importing import import_counts
+
+    summarize("Imported.", import_counts(inputs, output, **options), output)
+
+
+@command()
+@click.argument("models", nargs=-1, required=True, metavar="DIR...")
+@output_options
+@click.option("--weights", type=Numbers(float), metavar="W,W...", help="Blend in these shares, whatever the sizes.")
+@click.option("--memory", metavar="SIZE", help="For a sum of unpruned models: spill to disk past this. [default: 2G]")
+def merge(models: tuple[str, ...], output: str, **options: Any) -> None:
+    """Add models together, or blend them. `english` is the built-in one.
+
+    \b
+    Example:
+      ngramkit merge english medical/ --weights 9,1 -o blend/
+    """
+    from ngramkit.exchange.merging import merge
+
+    summarize("Merged.", merge(models, output, **options), output)
+
+
+@command()
+@click.argument("model", metavar="DIR")
+@click.option("-o", "--output", required=True, metavar="FILE", help="A name ending in .gz or .zst is compressed.")
+@click.option("--format", required=True, metavar="NAME", help="arpa, tsv (Norvig's) or symspell.")
+@click.option("--order", type=int, metavar="N", help="The table to write as tsv or symspell. [default: 1]")
+@overwrite_option
+@loading
+def export(model: Any, output: str, **options: Any) -> None:
+    """Write a model for KenLM, wordsegment or SymSpell.
+
+    \b
+    Example:
+      ngramkit export model/ -o model.arpa --format arpa
+    """
+    from ngramkit.exchange.exporting import export
+    from ngramkit.storage.places import Place
+
+    export(model, output, **options)
+    what = "every order" if options["format"] == "arpa" else f"the {options['order'] or 1}-grams"
+    say(f"Wrote {what} to {Place.parse(output)}.")
+
+
+@command("train-errors")
+@click.argument("pairs", metavar="PAIRS")
+@model_option
+@output_options
+@click.option("--lexicon", metavar="FILE", help="The words to correct to, one a line. [default: from the counts]")
+@encoding_option
+def train_errors(pairs: str, output: str, **options: Any) -> None:
+    """Learn what people mistype, into a copy of a model.
+
+    Each line of PAIRS is a misspelling, a tab, and the word that was meant.
+
+    \b
+    Example:
+      ngramkit train-errors ocr-errors.tsv -m model/ -o model-ocr/
+    """
+    from ngramkit.spelling.training import train_errors
+
+    summarize("Learned the edits.", train_errors(pairs, output, **options), output)
+
+
+def summarize(done: str, manifest: "Manifest", output: str) -> None:
+    from ngramkit.storage.places import Place
+
+    tables = ", ".join(f"{order.rows:,} {n}-grams" for n, order in enumerate(manifest.orders, 1))
+    skipped = "".join(f" Skipped {what}: {number:,}." for what, number in manifest.skipped.items())
+    say(f"{done} Wrote {tables} to {Place.parse(output)}.{skipped}")

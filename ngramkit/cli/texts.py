@@ -1,0 +1,162 @@
+"""Commands that answer each line of text with a line."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngramkit.cli.common import command, encoding_option, json_option, options, to_json, top_option, with_model, write, write_bytes
+
+if TYPE_CHECKING:
+    from ngramkit.language.model import Model
+    from ngramkit.native.strings import Strings
+
+text_options = options(click.argument("texts", nargs=-1, metavar="[TEXT]..."), json_option, encoding_option)
+words_option = click.option("--words", metavar="FILE", help="Your own words, one a line; -word forbids one.")
+
+
+def lines(texts: tuple[str, ...], encoding: str) -> Iterator["Strings"]:
+    from ngramkit.cli.inputs import batches
+
+    return batches(texts, encoding)
+
+
+def own_words(path: str | None, encoding: str) -> dict[str, Any]:
+    from ngramkit.reading.small import read_words
+
+    return dict(zip(("words", "forbid"), read_words(path, encoding), strict=True)) if path else {}
+
+
+@command()
+@text_options
+@top_option(None, "answers, tab-separated, each with its probability")
+@words_option
+@with_model
+def segment(texts: tuple[str, ...], model: "Model", top: int | None, words: str | None, as_json: bool, encoding: str) -> None:
+    """Split strings into words. Reads standard input when given none.
+
+    \b
+    Example:
+      ngramkit segment '#ChooseSpain2024'
+    """
+    from ngramkit.segmentation.segmenter import Segmenter
+
+    segmenter = Segmenter(model, **own_words(words, encoding))
+    for batch in lines(texts, encoding):
+        if not (top or as_json):
+            for block in segmenter.segment_lines(batch):
+                write_bytes(block.data)
+            continue
+        ranked = ((text, segmenter.segmentations(text, top or 1)) for text in batch.to_list())
+        if as_json:
+            write(to_json({"text": text, **best[0]._asdict(), "others": best[1:]}) for text, best in ranked)
+        else:
+            write("\t".join(f"{' '.join(s.words)}\t{s.probability:.3g}" for s in best if s.words) for _, best in ranked)
+
+
+@command()
+@text_options
+@words_option
+@with_model
+def respace(texts: tuple[str, ...], model: "Model", words: str | None, as_json: bool, encoding: str) -> None:
+    """Add missing spaces to running text, and remove stray ones.
+
+    \b
+    Example:
+      ngramkit respace 'Accordingto the guide(2004),we spendtoo much'
+    """
+    from ngramkit.segmentation.respacing import space_changes
+    from ngramkit.segmentation.segmenter import Segmenter
+
+    segmenter = Segmenter(model, **own_words(words, encoding))
+    for batch in lines(texts, encoding):
+        typed = batch.to_list()
+        mended = segmenter.respace_many(typed)
+        pairs = zip(typed, mended, strict=True)
+        write((to_json({"text": a, "respaced": b, **space_changes(a, b)}) for a, b in pairs) if as_json else mended)
+
+
+@command()
+@text_options
+@click.option("--check", is_flag=True, help="Take the arguments as files, list what is wrong, and exit with 1 if anything is.")
+@click.option("--threshold", type=click.FloatRange(0, 1), metavar="P", help="Make only changes this sure. [default: 0.5]")
+@words_option
+@with_model
+def correct(
+    texts: tuple[str, ...], model: "Model", check: bool, threshold: float | None, words: str | None, as_json: bool, encoding: str
+) -> None:
+    """Fix the spelling of running text, in context.
+
+    \b
+    Examples:
+      ngramkit correct 'a peice of cake'
+      ngramkit correct --check notes.txt
+    """
+    from ngramkit.reading.small import read_lines
+    from ngramkit.spelling.speller import Speller, apply_changes
+
+    speller = Speller(model, **own_words(words, encoding), **({} if threshold is None else {"threshold": threshold}))
+    if not check:
+        for batch in lines(texts, encoding):
+            typed = batch.to_list()
+            if as_json:
+                found = zip(typed, speller.changes_many(typed), strict=True)
+                write(to_json({"text": text, "corrected": apply_changes(text, c), "changes": c}) for text, c in found)
+            else:
+                write(speller.correct_many(typed))
+        return
+    findings = 0
+    for path in texts or ["-"]:
+        typed = [line for batch in lines((), encoding) for line in batch.to_list()] if path == "-" else read_lines(path, encoding)
+        for number, changes in enumerate(speller.changes_many(typed), 1):
+            findings += len(changes)
+            write(
+                to_json({"file": path, "line": number, "column": change.start + 1, **change._asdict()})
+                if as_json
+                else f"{path}:{number}:{change.start + 1}: {change.typed} -> {change.replacement}"
+                for change in changes
+            )
+    raise SystemExit(bool(findings))
+
+
+@command()
+@text_options
+@top_option(5, "spellings, tab-separated")
+@words_option
+@with_model
+def suggest(texts: tuple[str, ...], model: "Model", top: int, words: str | None, as_json: bool, encoding: str) -> None:
+    """Rank the spellings of words. A correct word comes first itself.
+
+    \b
+    Example:
+      ngramkit suggest peice --top 3
+    """
+    from ngramkit.spelling.speller import Speller
+
+    speller = Speller(model, **own_words(words, encoding))
+    for batch in lines(texts, encoding):
+        typed = batch.to_list()
+        ranked = zip(typed, speller.suggest_many(typed, top), strict=True)
+        if as_json:
+            write(to_json({"text": text, "suggestions": found}) for text, found in ranked)
+        else:
+            write("\t".join(suggestion.word for suggestion in found) for _, found in ranked)
+
+
+@command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@json_option
+@encoding_option
+@with_model
+def score(files: tuple[str, ...], model: "Model", as_json: bool, encoding: str) -> None:
+    """Print the log10 probability of each line of files, or of standard input.
+
+    \b
+    Example:
+      echo 'The cat sat on the mat.' | ngramkit score --json
+    """
+    from ngramkit.cli.inputs import file_batches
+
+    for batch in file_batches(files, encoding):
+        scores = model.sentence_scores(batch)
+        write(map(to_json, scores) if as_json else (f"{line.log_prob:.4f}" for line in scores))

@@ -1,0 +1,136 @@
+r"""Read ARPA files:
+
+\data\
+ngram 1=3
+\1-grams:
+-0.7 TAB word TAB -0.3       log10 probability, words, and an optional back-off
+\end\
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ngramkit.errors import NgramkitError
+from ngramkit.exchange.lines import Lines, lines_of
+from ngramkit.native.jit import Array
+from ngramkit.native.strings import Strings
+from ngramkit.reading.lines import Reading, blocks
+from ngramkit.reading.splits import Split
+from ngramkit.storage.manifest import MAX_ORDER, Manifest, Order
+from ngramkit.storage.places import Place
+from ngramkit.storage.tables import Rows, write_rows
+from ngramkit.tokens.definition import END, START, UNKNOWN_WORD
+from ngramkit.tokens.vocabulary import BOUNDARY, Vocabulary, normalized
+
+NUMBER = r"[-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+)|-inf"
+LOG_ZERO = -99.0  # ARPA's way of writing it.
+PSEUDO_TOTAL = 1e12  # The format wants counts. These only rank the words.
+
+
+def is_arpa(file: Split, reading: Reading) -> bool:
+    named = ".arpa" in file.place.name.lower()
+    return named or any(re.search(rb"(?:^|[\r\n])\s*\\data\\\s", data) for _, data in islice(blocks(file, reading), 1))
+
+
+def read_arpa(file: Split, reading: Reading, folder: Place) -> Manifest:
+    """Write the file's tables under `folder`, and return their manifest."""
+    declared: list[int] = []
+    sections: list[list[Lines]] = []
+    for heading, lines in _sections(file, reading):
+        if heading == "data":
+            sizes = lines.parse(r"ngram\s+\d+\s*=\s*(?P<size>\d{1,18})", "is not like `ngram 1=100`; mend it")
+            declared += sizes.field("size").cast(pa.int64()).to_pylist()
+        else:
+            sections += [[] for _ in range(int(heading) - len(sections))]
+            sections[int(heading) - 1].append(lines)
+    found = [sum(len(lines.texts) for lines in section) for section in sections]
+    if not found or found != np.trim_zeros(declared, "b"):
+        raise NgramkitError(f"{file.place}: it declares {declared} n-grams but lists {found}; export it again")
+    tables = _Tables()
+    orders = [Order() for _ in sections]
+    for order, section in enumerate(sections, 1):
+        orders[order - 1].add(write_rows(folder, tables.parse(order, section), 0))
+        orders[order - 1].distinct = orders[order - 1].rows
+    return Manifest(orders, complete=False, backoff=True)
+
+
+def _sections(file: Split, reading: Reading) -> Iterator[tuple[str, Lines]]:
+    """Runs of lines under their heading: "data", or an order."""
+    heading, lines = "", None
+    for lines in lines_of(blocks(file, reading), file.place, reading):
+        start = 0
+        for row in [*np.flatnonzero(np.asarray(pc.starts_with(lines.texts, "\\"))).tolist(), len(lines.texts)]:
+            if heading and row > start:
+                yield heading, lines.part(start, row)
+            if row < len(lines.texts):
+                known = re.fullmatch(rf"\\(data|end)\\|\\([1-{MAX_ORDER}])-grams:", lines.texts[row].as_py())
+                if heading and not known:
+                    raise lines.refuse(row, f"is not the heading of an order up to {MAX_ORDER}; mend it")
+                heading, start = (known[1] or known[2]) if known else "", row + 1
+                if heading == "end":
+                    return
+    fault = "the file ends with no \\end\\ after its \\data\\; it is cut short or not ARPA, so export it again"
+    raise NgramkitError(f"{reading.line_at(file.place, int(lines.offsets[-1])) if lines else file.place}: {fault}")
+
+
+class _Tables:
+    """Parses each order in turn, and checks it against those before."""
+
+    def __init__(self) -> None:
+        self._vocabulary = Vocabulary()
+        self._keys: list[Array] = []  # For each order, sorted: (the prefix's place in its order, the word).
+
+    def parse(self, order: int, section: list[Lines]) -> Rows:
+        grams, log_probs, backoffs, opens = map(np.concatenate, zip(*(self._rows(order, s) for s in section), strict=True))
+        if order == 1:  # <s> and </s> share an id: the first gives the back-off, the second the probability.
+            backoffs[grams[:, 0] == BOUNDARY] = backoffs[opens[:, 0]].sum()
+        ends = (grams == BOUNDARY) & ~opens
+        kept = np.flatnonzero(~opens[:, -1] & ~opens[:, 1:].any(axis=1) & ~ends[:, :-1].any(axis=1))
+        self._check(section, grams[kept], kept)
+        grams, log_probs, backoffs = grams[kept], log_probs[kept], backoffs[kept]
+        if order == 1:
+            absent = np.setdiff1d(self._vocabulary.add(Strings.of(["", UNKNOWN_WORD])), grams)
+            grams = np.append(grams, absent)[:, None]
+            log_probs, backoffs = np.append(log_probs, [LOG_ZERO] * len(absent)), np.append(backoffs, absent * 0)
+        columns = {"log_prob": log_probs.astype(np.float32), "backoff": backoffs.astype(np.float32)}
+        counts = np.ceil(PSEUDO_TOTAL * 10 ** np.clip(log_probs, -12, 0)).astype(np.int64)
+        return Rows(self._vocabulary.words.to_arrow(), grams, {"count": counts, **columns})
+
+    def _rows(self, order: int, lines: Lines) -> tuple[Array, Array, Array, Array]:
+        pattern = rf"(?P<p>{NUMBER})\s+(?P<words>\S+(?:\s+\S+){{{order - 1}}})(?:\s+(?P<backoff>{NUMBER}))?"
+        groups = lines.parse(pattern, f"is not a log probability, {order} words and perhaps a back-off; mend it")
+        encoded = pc.dictionary_encode(pc.ascii_split_whitespace(groups.field("words")).flatten())
+        words, indices = normalized(encoded.dictionary), np.asarray(encoded.indices).reshape(-1, order)
+        ids = self._vocabulary.add(Strings.from_arrow(pc.if_else(pc.is_in(words, pa.array([START, END])), "", words)))
+        backoffs = pc.if_else(pc.equal(groups.field("backoff"), ""), "0", groups.field("backoff"))
+        numbers = [np.array(column.cast(pa.float64())) for column in (groups.field("p"), backoffs)]
+        return ids[indices], numbers[0], numbers[1], np.asarray(pc.equal(words, START))[indices]
+
+    def _check(self, section: list[Lines], grams: Array, rows: Array) -> None:
+        """Refuse an n-gram that repeats, or that builds on one that is not listed."""
+        place, orphans = np.zeros(len(grams), np.int64), np.zeros(len(grams), bool)
+        for keys, words in zip(self._keys, grams.T, strict=False):
+            wanted = place << 31 | words
+            place = np.searchsorted(keys, wanted)
+            orphans |= keys.take(place, mode="clip") != wanted
+        if self._keys:
+            orphans |= ~np.isin(grams[:, -1], self._keys[0])
+        keys, firsts = np.unique(place << 31 | grams[:, -1], return_index=True)
+        self._keys.append(keys if self._keys else np.union1d(keys, [BOUNDARY]))
+        if orphans.any():
+            raise _refuse(section, rows[orphans][0], "builds on an n-gram that is not listed; add that one")
+        if len(keys) < len(grams):
+            raise _refuse(section, np.delete(rows, firsts)[0], "is listed twice, counting any letter case; keep one")
+
+
+def _refuse(section: list[Lines], row: int, fault: str) -> NgramkitError:
+    for lines in section:
+        if row < len(lines.texts):
+            break
+        row -= len(lines.texts)
+    return lines.refuse(row, fault)

@@ -1,0 +1,109 @@
+"""How a word that the model has never seen is likely to be spelled: a 4-gram model of letters.
+
+It learns from the vocabulary, each word once, so it knows names and rare words best. That keeps
+them whole, where a penalty on length would shred them into short common words.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ngramkit.native.cache import Arrays
+from ngramkit.native.jit import Array, helper
+from ngramkit.native.strings import offsets_of
+from ngramkit.tokens.characters import CODE_POINTS
+from ngramkit.tokens.folding import NUMERAL, characters, folded
+from ngramkit.tokens.vocabulary import FIRST_WORD
+
+if TYPE_CHECKING:
+    from ngramkit.language.model import Model
+
+# Letters are numbered from 1, commonest first; 0 is any letter that the model lacks. The thirty
+# commonest have a symbol each and the rest share one, so that five bits hold a symbol.
+EDGE, RARE = 0, 31
+SYMBOLS, SYMBOL_BITS = 32, 5
+MAX_LETTERS = RARE + SYMBOLS**3
+HISTORY = SYMBOLS**3 - 1
+STEP = -1 / 32  # At a byte each, the table fits the processor's cache.
+MOST_WORDS = 2_000_000
+
+
+class Letters(NamedTuple):
+    numbers: Array  # By folded code point.
+    costs: Array  # The log probability, in STEPs, of a symbol or of the word's EDGE after three others.
+    among_rare: Array  # By letter: its log share of RARE.
+
+
+def letters_of(model: "Model") -> Letters:
+    arrays = model.derived("letter", _build)
+    return Letters(*(arrays[name] for name in Letters._fields))
+
+
+@helper
+def remember(history: int, letter: int) -> int:
+    """The last three symbols, the latest in the low bits."""
+    return (history << SYMBOL_BITS | _symbol(letter)) & HISTORY
+
+
+@helper
+def spell(letters: Letters, history: int, length: int, letter: int) -> float:
+    """The log probability of `letter` in a word whose first `length` letters (3 for more) end `history`."""
+    log_prob: float = STEP * letters.costs[_row(history, length) | _symbol(letter)] + letters.among_rare[letter]
+    return log_prob
+
+
+@helper
+def stop(letters: Letters, history: int, length: int) -> float:
+    """The log probability that such a word ends here."""
+    log_prob: float = STEP * letters.costs[_row(history, length) | EDGE]
+    return log_prob
+
+
+@helper
+def _row(history: int, length: int) -> int:
+    return (history & (1 << length * SYMBOL_BITS) - 1) << SYMBOL_BITS
+
+
+@helper
+def _symbol(letter: int) -> int:
+    return letter if 0 < letter < RARE else RARE
+
+
+def _build(model: "Model") -> Arrays:
+    points, offsets = folded(model.spellings.part(FIRST_WORD, model.spellings.size))
+    tallies = np.bincount(points, minlength=CODE_POINTS) * (characters().shapes != NUMERAL)
+    present = np.flatnonzero(tallies)
+    ranked = present[np.argsort(-tallies[present], kind="stable")][: MAX_LETTERS - 1]
+    numbers = np.zeros(CODE_POINTS, np.uint16)
+    numbers[ranked] = np.arange(1, len(ranked) + 1)
+
+    shares = np.append(0.5, tallies[ranked])
+    among_rare = np.log10(shares / (shares[RARE:].sum() + 1))
+    among_rare[1:RARE] = 0
+
+    offsets = offsets[: MOST_WORDS + 1]
+    letters, lengths = numbers[points[: offsets[-1]]], np.diff(offsets)
+    kept = letters != 0  # This drops the numbers.
+    ends = np.unique(offsets_of(kept)[offsets[1:][lengths > 0]])
+    symbols = np.insert(np.minimum(letters[kept], RARE).astype(np.int32), ends[ends > 0], EDGE)
+    return {"numbers": numbers, "costs": _smoothed(symbols), "among_rare": among_rare.astype(np.float32)}
+
+
+def _smoothed(symbols: Array) -> Array:
+    """Interpolated Kneser-Ney on the symbols of words that each end with an EDGE."""
+    grams, earlier = symbols.copy(), symbols
+    inside = np.ones(len(symbols), bool)
+    for k in 1, 2, 3:
+        earlier = np.concatenate([np.zeros(1, np.int32), earlier])[:-1]
+        inside &= earlier != EDGE
+        grams |= earlier * inside << k * SYMBOL_BITS
+    counts = [np.bincount(grams, minlength=SYMBOLS**4).reshape(-1, SYMBOLS).astype(np.float32)]
+    for _ in range(3):
+        counts.append((counts[-1].reshape(SYMBOLS, -1, SYMBOLS) > 0).sum(axis=0, dtype=np.float32))
+    probs = np.full((1, SYMBOLS), 1 / SYMBOLS, np.float32)
+    for table in reversed(counts):
+        kept, total = np.maximum(table - 0.9, 0), table.sum(axis=1, keepdims=True) + 1
+        lower = np.tile(probs, (len(table) // len(probs), 1))
+        probs = (kept + (total - kept.sum(axis=1, keepdims=True)) * lower) / total
+    costs: Array = np.minimum(np.round(np.log10(probs) / STEP), 255).astype(np.uint8)
+    return costs.reshape(-1)

@@ -1,0 +1,65 @@
+"""Small local files that are read whole, with no need for Arrow: word lists, pairs, and text to check."""
+
+import csv
+import re
+from pathlib import Path
+
+from ngramkit.errors import NgramkitError
+from ngramkit.reading.encodings import codec_name, encoding_of
+from ngramkit.storage.places import Location, reporting
+
+MAX_BYTES = 256 << 20
+COLUMN_NAME = re.compile(
+    r"(?i)input|output|text|typed|typo|wrong|misspell\w*|error|noisy|source|"
+    r"right|correct(ion|ed)?|intended|expected|answer|gold|clean|target|word|segment\w*"
+)
+
+
+def read_lines(path: Location, encoding: str = "utf-8") -> list[str]:
+    with reporting(path, "read it", "check the path"), Path(path).open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise NgramkitError(f"{path}: over the limit of {MAX_BYTES >> 20} MB; split it up")
+    name = encoding_of(data, codec_name(encoding))
+    try:
+        text = data.decode(name)
+    except UnicodeDecodeError as error:
+        text = data[: error.start].decode(name) + "\0"
+    lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+    if "\0" in text:
+        number = next(number for number, line in enumerate(lines, 1) if "\0" in line)
+        raise NgramkitError(f"{path}, line {number}: binary data, or text that is not {name}; name the right --encoding")
+    return lines if lines[-1] else lines[:-1]
+
+
+def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
+    """The words to add, and those marked with a minus to forbid. A comment starts with "# "."""
+    added, forbidden = [], []
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        entry = re.sub(r"(^|\s)#(\s.*|$)", "", line).strip(' \t\u00a0,;"')
+        if re.search(r"[\s,;]", entry):
+            raise NgramkitError(f"{path}, line {number}: {entry[:40]!r} is not one word; put each on a line of its own")
+        if entry.lstrip("-"):
+            (forbidden if entry.startswith("-") else added).append(entry.removeprefix("-"))
+    return added, forbidden
+
+
+def read_pairs(path: Location, encoding: str = "utf-8") -> list[tuple[str, ...]]:
+    """Rows of an input and one or more right answers, divided by tabs, "->", semicolons or commas.
+
+    A first row that names the columns, as "typo,correction" does, is passed over.
+    """
+    lines = {number: line for number, line in enumerate(read_lines(path, encoding), 1) if line.strip(" \t,;")}
+    separator = max(("\t", "->", ";", ","), key=lambda sign: sum(sign in line for line in lines.values()))
+    rows = []
+    for number, line in lines.items():
+        fields = next(csv.reader([line], delimiter=separator)) if separator in ";," else line.split(separator)
+        rows.append((number, tuple(field.strip() for field in fields if field.strip())))
+    headers = [k for k, (_, row) in enumerate(rows[:20]) if len(row) > 1 and all(map(COLUMN_NAME.fullmatch, row))]
+    rows = rows[headers[0] + 1 :] if headers else rows
+    for number, row in rows:
+        if len(row) < 2:
+            raise NgramkitError(f"{path}, line {number}: it has no second column; give a tab and the right answer")
+    if not rows:
+        raise NgramkitError(f"{path}: it holds no pairs; give an input, a tab and the right answer on each line")
+    return [row for _, row in rows]

@@ -1,0 +1,94 @@
+"""The tries that a segmenter walks: the model's words, the endings of numbers and names, and the user's words."""
+
+import string
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.language.lattice import LOWEST
+from ngramkit.language.letters import Letters, letters_of
+from ngramkit.language.model import Model
+from ngramkit.native.cache import Arrays
+from ngramkit.native.jit import Array
+from ngramkit.native.strings import Strings, read_only
+from ngramkit.segmentation.trie import NOWHERE, build_trie
+from ngramkit.tokens.folding import folded
+from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
+
+FORBIDDEN = -2  # In place of a word's id.
+
+# No vocabulary lists every 1990s, 42nd or Ada's, so these endings attach to any number or word.
+NUMBER_ENDINGS = ("s", "st", "nd", "rd", "th")
+UNITS = string.ascii_lowercase  # 3d, 4k
+CLITICS = ("s", "d", "ll", "m", "re", "t", "ve")
+NUMBER_LOG_PROB, ENDING_LOG_PROB, UNIT_LOG_PROB, CLITIC_LOG_PROB = -2.0, -3.0, -4.8, 0.0
+USER_LOG_PROB = -3.0  # As likely as the hundredth commonest word.
+
+
+class Lexicon(NamedTuple):
+    """Tries in one array, by their roots. The model's own is at 0."""
+
+    nodes: Array
+    after_number: int
+    after_apostrophe: int
+    users: int
+
+
+def lexicon_of(model: Model, words: Sequence[str], forbid: Sequence[str]) -> tuple[Lexicon, Letters]:
+    """The model's mapped tries; or, with words to add or forbid, a copy that has one more."""
+    letters, arrays = letters_of(model), model.derived("segmentation", _build)
+    lexicon = Lexicon(arrays["nodes"], *arrays["roots"].tolist(), NOWHERE)
+    if not (words or forbid):
+        return lexicon, letters
+    listed = [*forbid, *words]
+    letters = _knowing(letters, folded(Strings.of(listed))[0])
+    ids = np.append(np.full(len(forbid), FORBIDDEN), model.ids(words))
+    nodes, (root,) = _joined(lexicon.nodes, _trie(letters, Strings.of(listed), ids, USER_LOG_PROB))
+    nodes.flags.writeable = False
+    return lexicon._replace(nodes=nodes, users=root), letters
+
+
+def priors(model: Model) -> Array:
+    """What each word scores where no bigram speaks for it: its unigram log probability, less three doubts.
+
+    A very common word that belonged here would have had a bigram. Very rare ones are often slips
+    that ran two words together. And lone letters fit anywhere.
+    """
+    log_probs = np.maximum(model.arrays.unigrams["log_prob"], LOWEST)
+    common, rare = np.maximum(log_probs + 4.5, 0), np.maximum(-5 - log_probs, 0)
+    lone = (np.diff(model.spellings.offsets) == 1) & (log_probs < -2.3)
+    adjusted: Array = log_probs - 0.3 * common - 0.1 * rare - 0.6 * lone
+    return adjusted
+
+
+def _build(model: Model) -> Arrays:
+    letters, size = letters_of(model), model.spellings.size
+    ids = np.arange(FIRST_WORD, size)
+    words = _trie(letters, model.spellings.part(FIRST_WORD, size), ids, priors(model)[ids])
+    ending_log_probs = np.repeat([ENDING_LOG_PROB, UNIT_LOG_PROB], [len(NUMBER_ENDINGS), len(UNITS)])
+    endings = _trie(letters, Strings.of([*NUMBER_ENDINGS, *UNITS]), UNKNOWN, ending_log_probs)
+    endings["word"][0], endings["log_prob"][0] = UNKNOWN, NUMBER_LOG_PROB
+    nodes, roots = _joined(words, endings, _trie(letters, Strings.of(CLITICS), UNKNOWN, CLITIC_LOG_PROB))
+    return {"nodes": nodes, "roots": np.array(roots)}
+
+
+def _trie(letters: Letters, words: Strings, ids: Array | int, log_probs: Array | float) -> Array:
+    points, offsets = folded(words)
+    return build_trie(letters.numbers[points], offsets, *(np.broadcast_to(c, words.size) for c in (ids, log_probs)))
+
+
+def _joined(first: Array, *others: Array) -> tuple[Array, list[int]]:
+    roots = np.cumsum([len(trie) for trie in (first, *others[:-1])]).tolist()
+    for trie, root in zip(others, roots, strict=True):
+        trie["children"] += root
+    return np.concatenate([first, *others]), roots
+
+
+def _knowing(letters: Letters, points: Array) -> Letters:
+    """`letters` with numbers for the code points that it lacks."""
+    new = np.unique(points[letters.numbers[points] == 0])
+    numbers = letters.numbers.copy()
+    numbers[new] = len(letters.among_rare) + np.arange(len(new))
+    among_rare = np.append(letters.among_rare, np.full(len(new), letters.among_rare[0]))
+    return Letters(read_only(numbers), letters.costs, read_only(among_rare))

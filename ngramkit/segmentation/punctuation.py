@@ -1,0 +1,79 @@
+"""Where typesetting puts spaces around punctuation, and which spans of text no one may touch."""
+
+from collections.abc import Callable
+
+from ngramkit.tokens.definition import pattern
+
+# Each part starts only where the character before cannot belong to it, which keeps the search linear.
+ADDRESS = (
+    r"(?:https?|ftp|file)://\S+|www\.\S+|`[^`\n]{1,200}`"
+    r"|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+    r"|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|edu|gov|info|io|dev|app|ai|co|uk|de|fr)\b(?:/\S*)?"
+    r"|(?<!\S)(?:~|\.\.?)?/[\w.-]+/\S*|(?<!\S)[A-Z]:\\\S+|(?<![\w])[^\W_]*_\w+"
+    r"|(?<![\w.-])[\w-]{1,64}\.(?:txt|csv|json|html?|pdf|py|js|md|docx?|xlsx?|png|jpg|zip|exe)\b"
+    r"|(?<!\S)[#@]\w+"
+)
+STAND_IN = "\ue000"  # From the private use area: no letter, digit or sign.
+
+WORD_END = r"[\p{L}\p{M}\p{Nd}%)\]”\ue000]"
+CASED = r"[\p{Lu}\p{Ll}]"
+
+# Spaces that no typesetter would leave.
+STRAY = [
+    rf"(?<={WORD_END}) (?=[,.](?:\s|$)(?!\.))",  # word , word
+    r"(?<=\p{L}{2}-) (?=\p{Ll})(?!(?:and|or|to|nor|but|as|through|und|oder|bzw)\b)",  # bottom- up, not pre- and post-war
+    r"(?<=\() (?=[\p{L}\p{Nd}])|(?<=[\p{L}\p{Nd}.]) (?=\))",
+]
+# Spaces that some would leave, so they go only where a line has other stray ones.
+LIKELY_STRAY = [rf"(?<={WORD_END}) (?=[:;?!](?:\s|$))", r"(?<=-) (?=-)"]
+
+# Gaps that always have a space.
+MISSING = [
+    r"(?<=\p{Ll}{2}[,;])(?=\p{Ll}{2}|\p{Lu})",
+    r"(?<=\b\p{Ll}{3,30}[.?!])(?=\p{Lu}\p{Ll}+\b(?![.(]))",
+]
+# Those that have one in prose, but not always in code or formulas: for lines that lack other spaces.
+LIKELY_MISSING = [
+    rf"(?<=[,;])(?={CASED})",
+    r"(?<=\p{Ll}{2}[.:?!])(?=\p{Lu})",
+    rf"(?<=[)])(?={CASED}{{2}})",
+    r"(?<=\p{Ll}{2}[.,]?)(?=\((?!e?s\))[\p{L}\p{Nd}])",
+]
+# And for a line that has lost nearly all of them.
+SQUASHED = [
+    rf"(?<=[,;:%)\]?!”])(?={CASED})",
+    r"(?<=\D[,;:]|[;)\]])(?=\d)",
+    r"(?<=\d,)(?=\d{4}|\d\d?(?!\d))|(?<=\d{4},)(?=\d)",  # May 5,2010, where 5,201 is one number.
+    r"(?<=\p{L}{2}\.|[\d)]\.)(?=\p{Lu})|(?<=\p{L}\.)(?=\p{L}{2}|\d)",
+    r"(?<=[\p{L}\p{Nd},.;:!?%)])(?=[(\[“$£€#])",
+    rf"(?<=[\p{{L}}\d.])(?=&)|(?<=&)(?={CASED})",
+    r"(?<=\p{Ll}s['’])(?=\p{L}{2})",  # The players'union.
+]
+
+
+def hide_addresses(text: str) -> tuple[str, Callable[[str], str]]:
+    """The text with a stand-in for each URL, address, path or identifier, and how to put them back."""
+    finder = pattern(f"{STAND_IN}|{ADDRESS}")
+    hidden = finder.findall(text)
+    if not hidden:
+        return text, str
+    return finder.sub(STAND_IN, text), lambda line: "".join(
+        part + address for part, address in zip(line.split(STAND_IN), [*hidden, ""], strict=True)
+    )
+
+
+def mend_punctuation(line: str, lacks_spaces: bool, squashed: bool, has_stray: bool) -> str:
+    line = pattern("|".join(STRAY + LIKELY_STRAY * has_stray)).sub("", line)
+    line = pattern("|".join(MISSING + LIKELY_MISSING * lacks_spaces + SQUASHED * squashed)).sub(" ", line)
+    return _space_quotes(line) if squashed and line.count('"') % 2 == 0 else line
+
+
+def _space_quotes(line: str) -> str:
+    """A straight quote opens and closes by turns."""
+    parts = line.split('"')
+    for k in range(0, len(parts), 2):
+        if k and pattern(r"[\p{L}\p{Nd}(]").match(parts[k]):
+            parts[k] = " " + parts[k]
+        if k + 1 < len(parts) and pattern(r"[\p{L}\p{Nd},.;:)]").fullmatch(parts[k][-1:]):
+            parts[k] += " "
+    return '"'.join(parts)

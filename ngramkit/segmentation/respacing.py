@@ -1,0 +1,109 @@
+"""Mend the spaces of running text, and change nothing else.
+
+The segmenter decides each gap between letters, with the spaces as typed for evidence. How much
+they count depends on the line: a first, cautious pass measures how damaged it is, and only a
+damaged line gets a second, bolder one. Around punctuation there are no words to weigh, and the
+rules of typesetting decide.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.native.jit import Array, helper, kernel
+from ngramkit.native.strings import Strings, decode
+from ngramkit.segmentation.evidence import BLANK
+from ngramkit.segmentation.punctuation import hide_addresses, mend_punctuation
+from ngramkit.segmentation.search import Found
+from ngramkit.tokens.characters import DIGIT, character_kinds
+
+
+class Trust(NamedTuple):
+    """What it costs, as log10 odds, to disagree with the spaces as typed."""
+
+    add: float = 4.0
+    remove: float = 3.0
+    # On a line where every space was found wrong, and how fast the costs rise as fewer were.
+    add_when_damaged: float = 0.3
+    remove_when_damaged: float = 0.0
+    slope: float = 2.0
+
+
+TRUST = Trust()
+SQUASHED = 0.5  # A line that lacked this share of its spaces has lost those beside numbers and signs too.
+
+
+def respace_all(texts: list[str], find: Callable[[Strings, Array], Found]) -> list[str]:
+    """Each text mended. `find` is the segmenter's search."""
+    trust = TRUST
+    hidden = [hide_addresses(text) for text in texts]
+    lines = [line for line, _ in hidden]
+    strings = Strings.of(lines)
+    found = find(strings, np.array([trust.add, trust.remove]))
+    _, added, removed, kept = _mended(strings, found, np.zeros(len(lines), bool))
+    missing, stray = added / (added + kept + 1), removed / (removed + kept + 1)
+
+    damaged = np.flatnonzero(added + removed)
+    if len(damaged):
+        strings = Strings.of(lines[i] for i in damaged)
+        with np.errstate(divide="ignore"):
+            add = np.minimum(trust.add_when_damaged - trust.slope * np.log10(missing[damaged]), trust.add)
+            remove = np.minimum(trust.remove_when_damaged - trust.slope * np.log10(stray[damaged]), trust.remove)
+        mended, *_ = _mended(strings, find(strings, np.column_stack([add, remove])), missing[damaged] >= SQUASHED)
+        for i, line in zip(damaged, mended.to_list(), strict=True):
+            lines[i] = line
+    return [
+        restore(mend_punctuation(line, lost > 0, lost >= SQUASHED, loose > 0))
+        for line, (_, restore), lost, loose in zip(lines, hidden, missing.tolist(), stray.tolist(), strict=True)
+    ]
+
+
+def space_changes(typed: str, mended: str) -> dict[str, list[int]]:
+    """The offsets in `typed` before which a space was added, and of those that were removed."""
+    added, removed, at = [], [], 0
+    for offset, character in enumerate(typed):
+        if character != mended[at : at + 1] == " ":
+            added.append(offset)
+            at += 1
+        if character == mended[at : at + 1]:
+            at += 1
+        else:
+            removed.append(offset)
+    return {"added": added, "removed": removed}
+
+
+def _mended(texts: Strings, found: Found, part_numbers: Array) -> tuple[Strings, Array, Array, Array]:
+    """The texts spaced as `found`, and for each how many spaces were added, removed and kept."""
+    out = Strings(np.empty(2 * len(texts.data), np.uint8), np.zeros(texts.size + 1, np.int64))
+    tallies = np.zeros((3, texts.size), np.int64)
+    _mend(texts.data, texts.offsets, found, part_numbers, character_kinds(), out, tallies)
+    return out, tallies[0], tallies[1], tallies[2]
+
+
+@kernel(patience=100_000)
+def _mend(text: Array, offsets: Array, found: Found, part_numbers: Array, kinds: Array, out: Strings, tallies: Array) -> None:
+    size = 0
+    for i in range(len(offsets) - 1):
+        word, last = found.offsets[i], found.offsets[i + 1]
+        for at in range(offsets[i], offsets[i + 1]):
+            if word < last and at == found.ends[word]:
+                word += 1
+                if word < last and at == found.starts[word]:
+                    beside_number = _is_number(text, found.starts[word - 1], kinds) or _is_number(text, at, kinds)
+                    if part_numbers[i] or not beside_number:  # Clean text is full of mp3 and 10km.
+                        out.data[size] = BLANK
+                        size += 1
+                        tallies[0, i] += 1
+            inside = word < last and at >= found.starts[word]
+            if text[at] == BLANK:
+                tallies[1 if inside else 2, i] += 1
+            out.data[size] = text[at]
+            size += text[at] != BLANK or not inside
+        out.offsets[i + 1] = size
+
+
+@helper
+def _is_number(text: Array, start: int, kinds: Array) -> bool:
+    is_number: bool = kinds[decode(text, start)[0]] == DIGIT
+    return is_number

@@ -1,0 +1,162 @@
+"""The kernels that segment one text or many: read, match, look ahead, search, and walk back."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.language.lattice import STATE, Language, best_of
+from ngramkit.language.letters import Letters
+from ngramkit.native.jit import Array, helper, kernel, records
+from ngramkit.native.strings import read_only
+from ngramkit.segmentation.evidence import BLANK, INNER_APOSTROPHE, POSITION, Spacing, Weights, price_cuts, read_letters
+from ngramkit.segmentation.lexicon import Lexicon
+from ngramkit.segmentation.matches import CURSOR, MATCH, find_matches
+from ngramkit.segmentation.outlook import look_ahead, score_letters
+from ngramkit.segmentation.viterbi import forward
+from ngramkit.tokens.folding import Characters
+
+FULL = -1  # The scratch space is too small: call again with more.
+NEWLINE = ord("\n")
+GROUP_LETTERS = 160
+MEMBER = records(first=np.int32, last=np.int32, has_bans=np.bool_)
+
+
+class Tables(NamedTuple):
+    """All that a search reads. It is shared between threads."""
+
+    characters: Characters
+    letters: Letters
+    lexicon: Lexicon
+    language: Language
+    weights: Weights
+
+
+class Scratch(NamedTuple):
+    """All that a search writes."""
+
+    row: Array
+    cursors: Array
+    matches: Array
+    states: Array
+    path: Array  # The positions of the best cuts, last first.
+    output: Array
+    group: Array
+
+    @classmethod
+    def sized(cls, longest: int, density: int) -> "Scratch":
+        """Room for a text of `longest` bytes, with `density` words ending at each letter."""
+        size = longest + GROUP_LETTERS + 2
+        kinds = (POSITION, 1), (CURSOR, 4), (MATCH, density), (STATE, density), (np.int32, 1), (np.uint8, 2)
+        return cls(*(np.empty(size * times, kind) for kind, times in kinds), np.empty(GROUP_LETTERS, MEMBER))
+
+
+class Found(NamedTuple):
+    """Text `i` has the words from `offsets[i]` to `offsets[i + 1]`. Each is a range of bytes."""
+
+    starts: Array
+    ends: Array
+    offsets: Array
+    scores: Array
+
+
+@kernel(patience=4000)
+def segment_one(text: Array, space: tuple[Tables, Scratch]) -> int:
+    """Write the words to the scratch output, each with a space after it, and return their size, or FULL."""
+    tables, scratch = space
+    if len(text) + 2 > len(scratch.row):
+        return FULL
+    last = _read(text, 0, len(text), tables, scratch, 0, Spacing(0.0, np.inf))
+    if not _match(tables, scratch, last):
+        return FULL
+    cuts, _ = _best_path(tables, scratch, 0, last, look_ahead(tables.language, scratch.row, 0, last, scratch.matches))
+    size = 0
+    for k in range(cuts - 1, 0, -1):
+        start, end = scratch.row[scratch.path[k]].start, scratch.row[scratch.path[k - 1] - 1].end
+        size = _write_word(text, start, end, scratch.output, size)
+    return FULL if cuts == FULL else size
+
+
+@kernel(patience=4000)
+def segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, scratch: Scratch, found: Found) -> int:
+    """Fill `found`, and return the number of words, or FULL.
+
+    Short texts go through each stage in groups, so that one's cache misses overlap another's work.
+    """
+    row, group = scratch.row, scratch.group
+    done = words = found.offsets[0] = 0
+    while done < len(offsets) - 1:
+        size = first = 0
+        while done + size < len(offsets) - 1 and first < GROUP_LETTERS:
+            i = done + size
+            last = _read(text, offsets[i], offsets[i + 1], tables, scratch, first, Spacing(spacings[i, 0], spacings[i, 1]))
+            group[size].first, group[size].last = first, last
+            size, first = size + 1, last + 1
+        if not _match(tables, scratch, first - 1):
+            return FULL
+        for k in range(size):
+            group[k].has_bans = look_ahead(tables.language, row, group[k].first, group[k].last, scratch.matches)
+        for k in range(size):
+            cuts, found.scores[done] = _best_path(tables, scratch, group[k].first + 0, group[k].last + 0, group[k].has_bans)
+            if cuts == FULL:
+                return FULL
+            for cut in range(cuts - 1, 0, -1):
+                found.starts[words], found.ends[words] = row[scratch.path[cut]].start, row[scratch.path[cut - 1] - 1].end
+                words += 1
+            done += 1
+            found.offsets[done] = words
+    return words
+
+
+def spaced_lines(text: Array, found: Found) -> Array:
+    lines = np.empty(2 * len(text) + len(found.offsets), np.uint8)
+    return lines[: _write_lines(read_only(text), found, lines)]
+
+
+@kernel(patience=300_000)
+def _write_lines(text: Array, found: Found, lines: Array) -> int:
+    size = 0
+    for i in range(len(found.offsets) - 1):
+        for word in range(found.offsets[i], found.offsets[i + 1]):
+            size = _write_word(text, found.starts[word], found.ends[word], lines, size)
+        size -= found.offsets[i] < found.offsets[i + 1]
+        lines[size] = NEWLINE
+        size += 1
+    return size
+
+
+@helper
+def _write_word(text: Array, start: int, end: int, output: Array, size: int) -> int:
+    """Append the word and a space to the `size` bytes of output."""
+    for k in range(end - start):
+        output[size + k] = text[start + k]
+    output[size + end - start] = BLANK
+    return size + end - start + 1
+
+
+@helper
+def _read(text: Array, start: int, end: int, tables: Tables, scratch: Scratch, first: int, spacing: Spacing) -> int:
+    last = read_letters(text, start, end, tables.characters, tables.letters.numbers, scratch.row, first)
+    price_cuts(scratch.row, first, last, tables.weights, spacing)
+    return last
+
+
+@helper
+def _match(tables: Tables, scratch: Scratch, count: int) -> bool:
+    score_letters(tables.letters, tables.weights, scratch.row, count)
+    return find_matches(tables.lexicon, scratch.row, count, scratch.cursors, scratch.matches)
+
+
+@helper
+def _best_path(tables: Tables, scratch: Scratch, first: int, last: int, has_bans: bool) -> tuple[int, float]:
+    """Fill `scratch.path`. Return its length or FULL, and its score."""
+    row, states = scratch.row, scratch.states
+    if not forward(tables.language, tables.weights, row, first, last, scratch.matches, states, has_bans):
+        return FULL, 0.0
+    state = best_of(states, row[last].states)
+    score, cuts, position = states[state].score, 0, last
+    while True:
+        scratch.path[cuts] = position
+        cuts += row[position].gap != INNER_APOSTROPHE  # The model may cut there, but it stays one word.
+        if position == first:
+            return cuts, score
+        position, state = states[state].label + 0, states[state].back + 0

@@ -1,0 +1,82 @@
+"""The DataFrame calls. They work on classic Spark and over Spark Connect."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import pyarrow as pa
+
+from ngramkit.counting.api import publish_counts
+from ngramkit.counting.job import Job, min_counts_for
+from ngramkit.errors import NgramkitError
+from ngramkit.language.model import Model
+from ngramkit.native.scratch import parse_size
+from ngramkit.native.threads import one_thread
+from ngramkit.segmentation.segmenter import Segmenter
+from ngramkit.spark.engine import TASK_MEMORY, count_column
+from ngramkit.spark.session import Column, DataFrame, one_line_errors, parallelism
+from ngramkit.storage.draft import drafting
+from ngramkit.storage.manifest import Manifest
+from ngramkit.storage.places import Location, Place
+
+
+def count(
+    df: DataFrame,
+    output: Location,
+    *,
+    column: str = "text",
+    order: int = 2,
+    min_count: int | Sequence[int] = 1,
+    memory: int | str = TASK_MEMORY,
+    overwrite: bool = False,
+    text_bytes: int | None = None,
+) -> Manifest:
+    """Count the n-grams of a string column into the model `output`, which every executor must reach.
+
+    The number of buckets follows `text_bytes`. Without it, a first pass over the column measures it.
+    """
+    from pyspark.sql import functions
+
+    min_counts, types = min_counts_for(order, min_count), dict(df.dtypes)
+    if types.get(column) != "string":
+        listed = ", ".join(f"{name} ({kind})" for name, kind in types.items())
+        raise NgramkitError(f"the DataFrame has no string column {column!r} among {listed}; choose one with column=")
+    texts = df.select(functions.col(f"`{column.replace('`', '``')}`").alias("text"))
+    target = Place.parse(output)
+    inputs = [Place.parse(unquote(urlsplit(name).path)) for name in df.inputFiles() if name.startswith("file:")]
+    with drafting(target, inputs, overwrite) as draft:
+        if text_bytes is None:
+            with one_line_errors():
+                text_bytes = texts.select(functions.sum(functions.octet_length("text"))).collect()[0][0] or 0
+        workers = parallelism(df.sparkSession)
+        job = Job.sized(draft.folder, min_counts, parse_size(memory), text_bytes, workers)
+        return publish_counts(draft, count_column(texts, job, text_bytes // workers), f"column {column!r}")
+
+
+def segment(column: Column | str, model: Model | Location | None = None, **options: Any) -> Column:
+    """Each string's words, as an array. The options are `Segmenter`'s."""
+    return _apply(Segmenter(model, **options).segment_many, "array<string>", column)
+
+
+def respace(column: Column | str, model: Model | Location | None = None, **options: Any) -> Column:
+    """Each string with its spaces mended. The options are `Segmenter`'s."""
+    return _apply(Segmenter(model, **options).respace_many, "string", column)
+
+
+def correct(column: Column | str, model: Model | Location | None = None, **options: Any) -> Column:
+    """Each string with its spelling fixed. The options are `Speller`'s."""
+    from ngramkit.spelling.speller import Speller
+
+    return _apply(Speller(model, **options).correct_many, "string", column)
+
+
+def _apply(many: Callable[[pa.Array], pa.Array], returns: str, column: Column | str) -> Column:
+    """`many` pickles as the model's location, and each Python worker maps that model once."""
+    from pyspark.sql import functions
+
+    def run(texts: pa.Array) -> pa.Array:
+        with one_thread():  # Spark already runs a task on every core.
+            return many(texts)
+
+    udf: Callable[..., Column] = functions.arrow_udf(run, returns)  # type: ignore[call-overload]
+    return udf(column)

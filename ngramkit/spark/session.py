@@ -1,0 +1,76 @@
+"""Reaching Spark, and hearing back from it in one line."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ngramkit.errors import NgramkitError, first_line, needing
+
+with needing("spark"):
+    import pandas  # noqa: F401  (mapInArrow refuses to run without it.)
+    from pyspark.errors import PySparkException
+    from pyspark.sql import Column, DataFrame, SparkSession
+
+__all__ = ["Column", "DataFrame", "one_line_errors", "parallelism", "session"]
+
+# Spark batches rows by count, and ours are megabytes each.
+BATCH_BYTES = {"spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20)}
+
+
+@contextmanager
+def session(master: str, progress: bool) -> Iterator[SparkSession]:
+    """A session on `master`. One that the program already has is used as it is, and left running."""
+    if running := SparkSession.getActiveSession():
+        yield running
+        return
+    builder = SparkSession.builder.config(map=dict(BATCH_BYTES))
+    if master.startswith("sc://"):
+        builder = builder.remote(master)
+    else:
+        if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+            raise NgramkitError(f"--master {master}: Spark needs Java 17 or later; install it, or drop --master")
+        builder = builder.config("spark.ui.showConsoleProgress", progress)
+        if master != "submit":
+            builder = builder.master(master).appName("ngramkit count")
+        if master.startswith("local"):  # Nothing outside this machine needs to reach it.
+            builder = builder.config(map={"spark.driver.host": "127.0.0.1", "spark.ui.enabled": False})
+    try:
+        spark = builder.getOrCreate()
+    except Exception as error:  # Py4J, gRPC and Spark each have their own.
+        raise NgramkitError(f"{master.partition(';')[0]}: Spark did not start ({first_line(error)}); check the URL") from error
+    try:
+        if not master.startswith("sc://"):
+            spark.sparkContext.setLogLevel("OFF")  # A failed task would be logged as a page of Java.
+            if spark.sparkContext.master.startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+                spark.sparkContext.pythonExec = sys.executable
+        yield spark
+    finally:
+        spark.stop()
+
+
+def parallelism(spark: SparkSession) -> int:
+    """How many tasks can run at once. A range has that many partitions, over Connect too."""
+    try:
+        return spark.sparkContext.defaultParallelism
+    except PySparkException:
+        return int(spark.range(1 << 14).selectExpr("max(spark_partition_id()) + 1").collect()[0][0])
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """Raise an executor's error here, without the stack traces that carried it."""
+    try:
+        yield
+    except Exception as error:
+        text = str(error)
+        if ours := re.search(r"NgramkitError: (.*)", text):
+            raise NgramkitError(ours[1]) from error
+        if missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", text):
+            raise NgramkitError(
+                f"the executors' Python lacks {missing[1]}; ship it with --archives, as docs/clusters.md shows"
+            ) from error
+        causes = re.findall(r"(?m)^(?:: |Caused by: )?[\w.]+(?:Error|Exception): (.*)", text) or [first_line(error)]
+        raise NgramkitError(f"the Spark job failed ({causes[-1][:300]}); see the executors' logs") from error

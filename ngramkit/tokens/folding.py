@@ -1,0 +1,67 @@
+"""Letters as the searches compare them: without case, accents or ligatures, so that CAFE finds café."""
+
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.native.cache import Arrays, cached
+from ngramkit.native.jit import Array
+from ngramkit.native.strings import Strings, offsets_of
+from ngramkit.tokens.characters import CODE_POINTS, DIGIT, LETTER, MARK, character_kinds, classify
+
+POINT_BITS = 21
+POINT_MASK = (1 << POINT_BITS) - 1
+ACCENTS = range(0x300, 0x370)  # Other marks, such as Thai vowels, are letters in their own right.
+
+LOWER, UPPER, CASELESS, NUMERAL = range(4)
+
+
+class Characters(NamedTuple):
+    """Tables by code point."""
+
+    kinds: Array
+    shapes: Array
+    folds: Array  # Up to three code points, the first in the low bits; none for an accent.
+
+
+@cache
+def characters() -> Characters:
+    arrays = cached("folding", unicodedata.unidata_version, "", _build)
+    return Characters(*(arrays[name] for name in Characters._fields))
+
+
+def code_points(words: Strings) -> tuple[Array, Array]:
+    """The words' code points, end to end, and where each word's begin."""
+    points = np.frombuffer(words.data.tobytes().decode().encode("utf-32-le"), "<u4").astype(np.int32)
+    continuations = np.flatnonzero(words.data & 0xC0 == 0x80)
+    return points, words.offsets - np.searchsorted(continuations, words.offsets)
+
+
+def folded(words: Strings) -> tuple[Array, Array]:
+    """Like `code_points`, but folded, and without apostrophes."""
+    points, offsets = code_points(words)
+    folds = characters().folds[points]
+    sizes = (folds > 0).view(np.int8) + (folds > POINT_MASK) + (folds >> POINT_BITS > POINT_MASK)
+    starts = offsets_of(sizes)
+    letters = np.repeat((folds & POINT_MASK).astype(np.int32), sizes)
+    for k in 1, 2:
+        longer = np.flatnonzero(sizes > k)
+        letters[starts[longer] + k] = folds[longer] >> k * POINT_BITS & POINT_MASK
+    return letters, starts[offsets]
+
+
+def _build() -> Arrays:
+    kinds = character_kinds()
+    shapes = classify({CASELESS: r"\p{L}", LOWER: r"\p{Ll}", UPPER: r"\p{Lu}\p{Lt}", NUMERAL: r"\p{Nd}"})
+    folds = np.where(np.isin(kinds, [LETTER, DIGIT, MARK]), np.arange(CODE_POINTS), 0)
+    for point in np.flatnonzero(folds).tolist():
+        typed = chr(point)
+        plain = unicodedata.normalize("NFKD", typed.casefold()).casefold()
+        if plain != typed:
+            letters = [ord(c) for c in plain if ord(c) not in ACCENTS and kinds[ord(c)] in (LETTER, DIGIT, MARK)]
+            if 0 < len(letters) <= min(3, len(typed.encode())):  # So a text has no more letters than bytes.
+                folds[point] = sum(letter << k * POINT_BITS for k, letter in enumerate(letters))
+    folds[[*ACCENTS, 0xAD]] = 0
+    return {"kinds": kinds, "shapes": shapes, "folds": folds}
