@@ -19,6 +19,9 @@ _HOMES = {
     "import_counts": "exchange.importing",
     "merge": "exchange.merging",
     "export": "exchange.exporting",
+    **dict.fromkeys(["segment", "respace", "correct", "suggest"], "shortcuts"),
+    "Speller": "spelling.speller",
+    "train_errors": "spelling.training",
     "load": "language.model",
     "Segmenter": "segmentation.segmenter",
 }

@@ -7,11 +7,14 @@ It needs pip, and Debian's `scowl` package (2020.12.07) for the spelling lexicon
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 import tempfile
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +22,7 @@ from sphinx import Sphinx, read_sphinx
 
 import ngramkit
 from ngramkit.exchange.counts import Counts, write_tables
+from ngramkit.spelling.training import learn_edits, write_spelling
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import ENGLISH, Stored
@@ -31,6 +35,7 @@ PACKAGES = {
     "codespell": "2.4.3",
 }
 WEIGHTS = {"speech": 2, "books": 1.2, "web": 0.7, "wikipedia": 1}
+SCOWL = Path("/usr/share/dict/scowl")
 SCALE = 1e12  # Turns probabilities into counts.
 STEP = 1.05  # Counts are rounded to powers of this, which halves the files and changes no accuracy figure.
 
@@ -60,6 +65,10 @@ def main(work: Path) -> None:
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
         manifest = write_tables(draft.folder, counts.vocabulary, tables, compact=True)
         manifest.blended = True
+        words = set(lexicon(set(counts.vocabulary.words.to_list())))
+        slips = misspellings(member("codespell", "data/dictionary.txt"))
+        edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), words)])
+        write_spelling(draft.folder, manifest, edits, words)
         draft.publish(manifest)
 
 
@@ -99,6 +108,33 @@ def web_counts(table: bytes) -> Iterable[tuple[str, float]]:
 def wikipedia_counts(table: bytes) -> Iterable[tuple[str, float]]:
     lines = gzip.decompress(table).decode().split("\n")
     return ((word, int(count)) for word, _, count in (line.rpartition(";") for line in lines if line))
+
+
+def misspellings(table: bytes) -> Iterable[tuple[str, str]]:
+    """Each line is `typo->word`, perhaps with other words after commas."""
+    for line in table.decode().splitlines():
+        typed, _, meant = line.partition("->")
+        if all(word.replace("'", "").isalpha() for word in (typed, meant.split(",")[0])):
+            yield typed, meant.split(",")[0]
+
+
+def sound_alikes(dictionary: bytes, words: set[str]) -> Iterable[tuple[str, str]]:
+    """Other spellings of a word's sound. Codespell's typists know how to spell; many people go by ear."""
+    spellings = defaultdict(set)
+    for line in dictionary.decode().splitlines():
+        word, sound = re.sub(r"\(\d+\)", "", line).split(" ", 1)
+        if word.isalpha() and len(word) > 3:
+            spellings[sound].add(word)
+    return ((a, b) for group in spellings.values() for a, b in permutations(sorted(group), 2) if b in words)
+
+
+def lexicon(counted: set[str]) -> Iterable[str]:
+    """SCOWL's American, British, Canadian and Australian words up to size 60. Possessives must have been seen."""
+    for path in SCOWL.glob("*.[1-6][05]"):
+        if int(path.suffix[1:]) <= 60 and re.match(r"(english|american|british|british_z|canadian|australian|(british_)?variant_1)-", path.name):
+            words = path.read_text("utf-8").lower().split()
+            if "abbreviations" not in path.name or int(path.suffix[1:]) <= 35:
+                yield from (word for word in words if word in counted or not word.endswith("'s"))
 
 
 def rows(counts: Iterable[tuple[str, float]]) -> bytes:

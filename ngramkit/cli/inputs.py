@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from ngramkit.errors import NgramkitError
+from ngramkit.native.batches import MAX_BYTES
 from ngramkit.native.strings import Strings
 from ngramkit.reading.encodings import codec_name, encoding_of
 
 CHUNK = 1 << 22
-MAX_LINE = 1 << 26
 UNDECODABLE = "\udc80"  # No decoder gives a lone surrogate otherwise.
 codecs.register_error("mark", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
 
@@ -35,8 +35,8 @@ def batches(arguments: Sequence[str], encoding: str) -> Iterator[Strings]:
         held.append(text[end:])
         if undecodable:
             raise NgramkitError(f"standard input, line {number}: the text is not {encoding}; name the right --encoding")
-        if sum(map(len, held)) > MAX_LINE:
-            raise NgramkitError(f"standard input, line {number}: over the limit of {MAX_LINE >> 20} MB; split it up")
+        if sum(map(len, held)) > MAX_BYTES:
+            raise NgramkitError(f"standard input, line {number}: over the limit of {MAX_BYTES >> 20} MB; split it up")
     if any(held):
         yield Strings.from_lines("".join([*held, "\n"]).encode())
 

@@ -79,7 +79,7 @@ def respace(texts: tuple[str, ...], model: "Model", words: str | None, as_json: 
 @command()
 @text_options
 @click.option("--check", is_flag=True, help="Take the arguments as files, list what is wrong, and exit with 1 if anything is.")
-@click.option("--threshold", type=click.FloatRange(0, 1), metavar="P", help="Make only changes this sure. [default: 0.5]")
+@click.option("--threshold", type=click.FloatRange(0, 1), metavar="P", help="Make only changes this sure. [default: 0.3]")
 @words_option
 @with_model
 def correct(
@@ -93,28 +93,26 @@ def correct(
       ngramkit correct --check notes.txt
     """
     from ngramkit.reading.small import read_lines
-    from ngramkit.spelling.speller import Speller, apply_changes
+    from ngramkit.spelling.speller import Speller
 
     speller = Speller(model, **own_words(words, encoding), **({} if threshold is None else {"threshold": threshold}))
     if not check:
         for batch in lines(texts, encoding):
             typed = batch.to_list()
-            if as_json:
-                found = zip(typed, speller.changes_many(typed), strict=True)
-                write(to_json({"text": text, "corrected": apply_changes(text, c), "changes": c}) for text, c in found)
-            else:
-                write(speller.correct_many(typed))
+            fixed = speller.correct_many(typed)
+            pairs = zip(typed, fixed, strict=True)
+            write((to_json({"text": a, "corrected": b, "changes": b.changes}) for a, b in pairs) if as_json else fixed)
         return
     findings = 0
     for path in texts or ["-"]:
         typed = [line for batch in lines((), encoding) for line in batch.to_list()] if path == "-" else read_lines(path, encoding)
-        for number, changes in enumerate(speller.changes_many(typed), 1):
-            findings += len(changes)
+        for number, line in enumerate(speller.correct_many(typed), 1):
+            findings += len(line.changes)
             write(
                 to_json({"file": path, "line": number, "column": change.start + 1, **change._asdict()})
                 if as_json
                 else f"{path}:{number}:{change.start + 1}: {change.typed} -> {change.replacement}"
-                for change in changes
+                for change in line.changes
             )
     raise SystemExit(bool(findings))
 

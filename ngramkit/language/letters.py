@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ngramkit.native.cache import Arrays
-from ngramkit.native.jit import Array, helper
-from ngramkit.native.strings import offsets_of
+from ngramkit.native.jit import Array, helper, kernel
+from ngramkit.native.strings import Strings, offsets_of
 from ngramkit.tokens.characters import CODE_POINTS
 from ngramkit.tokens.folding import NUMERAL, characters, folded
 from ngramkit.tokens.vocabulary import FIRST_WORD
@@ -37,6 +37,24 @@ class Letters(NamedTuple):
 def letters_of(model: "Model") -> Letters:
     arrays = model.derived("letter", _build)
     return Letters(*(arrays[name] for name in Letters._fields))
+
+
+def spelling_scores(letters: Letters, words: Strings) -> Array:
+    """The log probability of each word's spelling."""
+    points, offsets = folded(words)
+    scores = np.zeros(words.size)
+    _score_words(letters.numbers[points], offsets, letters, scores)
+    return scores
+
+
+@kernel(patience=30_000)
+def _score_words(spelled: Array, offsets: Array, letters: Letters, scores: Array) -> None:
+    for word in range(len(scores)):
+        history = 0
+        for at in range(offsets[word], offsets[word + 1]):
+            scores[word] += spell(letters, history, 3, spelled[at])
+            history = remember(history, spelled[at])
+        scores[word] += stop(letters, history, 3)
 
 
 @helper

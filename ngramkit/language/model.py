@@ -134,7 +134,7 @@ class Model:
     def word(self, number: int) -> str:
         return self.spellings.text(number) or END
 
-    def derived(self, kind: str, build: Callable[["Model"], Arrays]) -> Arrays:
+    def derived(self, kind: str, build: Callable[["Model"], Arrays], variant: str = "") -> Arrays:
         """Arrays worked out from this model, built on first use and then kept in the cache."""
 
         def announced() -> Arrays:
@@ -142,7 +142,7 @@ class Model:
             return build(self)
 
         owner = f"{self.stored.folder} {self.smoothing} {self.min_count} {self.max_words}"
-        return cached(kind, owner, self.fingerprint, announced)
+        return cached(kind, owner, self.fingerprint + variant, announced)
 
     @cached_property
     def arrays(self) -> Backoff:

@@ -8,8 +8,17 @@ from ngramkit.native.jit import Array, kernel
 from ngramkit.native.strings import Strings, read_only
 from ngramkit.smoothing.arrays import Backoff, lengthen
 from ngramkit.tokens.definition import normalize
-from ngramkit.tokens.scan import scan
+from ngramkit.tokens.scan import Spans, scan
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_spans, find_words
+
+
+class Tokens(NamedTuple):
+    """Text `i` has the tokens from `offsets[i]` to `offsets[i + 1]`."""
+
+    lines: Array  # The texts in ASCII lower case, with a line end after each.
+    spans: Spans  # In `lines`.
+    ids: Array
+    offsets: Array
 
 
 class Scored(NamedTuple):
@@ -26,7 +35,7 @@ class Scored(NamedTuple):
 
 
 def score_texts(texts: Strings, words: WordTable, model: Backoff) -> Scored:
-    ids, offsets = token_ids(texts, words)
+    _, _, ids, offsets = tokenized(texts, words)
     log_probs = model.unigrams["log_prob"][ids].astype(np.float64)
     grams = ids  # The n-gram that ends at each token: the next token's context.
     for order in range(2, len(model.bounds)):
@@ -35,8 +44,7 @@ def score_texts(texts: Strings, words: WordTable, model: Backoff) -> Scored:
     return Scored(ids, log_probs, offsets)
 
 
-def token_ids(texts: Strings, words: WordTable) -> tuple[Array, Array]:
-    """The ids of the texts' tokens, and where each text's begin."""
+def tokenized(texts: Strings, words: WordTable) -> Tokens:
     starts = texts.offsets + np.arange(len(texts.offsets))
     lines = np.empty(starts[-1], np.uint8)
     _lower_lines(read_only(texts.data), texts.offsets, lines)
@@ -49,7 +57,7 @@ def token_ids(texts: Strings, words: WordTable) -> tuple[Array, Array]:
         typed = [data[start:end] for start, end in zip(*(side[missed].tolist() for side in spans), strict=True)]
         retry = [i for i, token in enumerate(typed) if not token.isascii()]
         ids[missed[retry]] = find_words(words, Strings.of(normalize(typed[i].decode()) for i in retry))
-    return ids, np.searchsorted(spans.starts, starts.astype(np.int32))
+    return Tokens(lines, spans, ids, np.searchsorted(spans.starts, starts.astype(np.int32)))
 
 
 @kernel(patience=300_000)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from ngramkit.errors import NgramkitError
+from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
 from ngramkit.native.threads import in_threads
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Texts = Iterable[Any]  # Strings and Nones, or an Arrow array of strings.
 PART_BYTES = 1 << 17
+MAX_BYTES = 1 << 25  # Of one text. A search needs some 200 bytes of memory for each.
 
 
 def run_batch(
@@ -57,6 +60,18 @@ def _blank(value: object) -> str:
     if value is None or str(value) in ("nan", "<NA>"):  # The last two are pandas' nulls.
         return ""
     raise TypeError(f"{value!r} is not a string or None")
+
+
+def check_sizes(texts: Strings) -> int:
+    """The size of the longest text, which must be within the limit."""
+    longest = int(np.diff(texts.offsets).max(initial=0))
+    if longest > MAX_BYTES:
+        raise NgramkitError(f"a text of {longest:,} bytes is over the limit of {MAX_BYTES >> 20} MB; split it into lines")
+    return longest
+
+
+def grouped(items: list[T], offsets: Array) -> list[list[T]]:
+    return [items[start:end] for start, end in pairwise(offsets.tolist())]
 
 
 def each_part(work: Callable[[Strings], T], texts: Strings, part_bytes: int = PART_BYTES) -> Iterator[T]:

@@ -17,7 +17,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar, cast
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
@@ -30,6 +30,7 @@ LAYOUT = 1  # Raise this with any change to what a cached array means.
 ALIGNMENT = 64
 CHUNK = 1 << 24
 
+T = TypeVar("T")
 Arrays = Mapping[str, Array]
 
 
@@ -69,6 +70,33 @@ def cached(kind: str, owner: str, content: str, build: Callable[[], Arrays]) -> 
         raise NgramkitError(
             f"{path.parent}: cannot write an index ({error.strerror}); free some space or set NGRAMKIT_CACHE"
         ) from error
+
+
+def flattened(bundle: Any, prefix: str = "") -> Arrays:
+    """The arrays and numbers of nested named tuples, by dotted name."""
+    if not isinstance(bundle, tuple):
+        return {prefix: np.asarray(bundle)}
+    parts = (flattened(value, f"{prefix}.{name}") for name, value in bundle._asdict().items())  # type: ignore[attr-defined]
+    return {name: array for part in parts for name, array in part.items()}
+
+
+def unflattened(kind: type[T], arrays: Arrays, prefix: str = "") -> T:
+    """The bundle that `flattened` took apart."""
+    value: Any = arrays.get(prefix)
+    if value is None:
+        return kind(*(unflattened(field, arrays, f"{prefix}.{name}") for name, field in kind.__annotations__.items()))
+    return cast(T, value if value.ndim else value.item())
+
+
+def frozen(bundle: T) -> T:
+    """The bundle as it would come back from the cache, so that one compiled kernel serves both."""
+    return unflattened(type(bundle), {name: _as_mapped(array) for name, array in flattened(bundle).items()})
+
+
+def _as_mapped(array: Array) -> Array:
+    view = array.view(descr_to_dtype(dtype_to_descr(array.dtype)))
+    view.flags.writeable = False
+    return view
 
 
 def _open(path: Path, key: str) -> Arrays | None:

@@ -56,6 +56,7 @@ class Weights(NamedTuple):
     unknown_letter: float = -0.26  # for each of its letters, on top of the letter model,
     unknown_name: float = 1.0  # and for its starting with a capital.
     hump: float = 4.5
+    capitals: float = 0.0  # For a cut after a capital that is not the last of several.
     last_capital: float = 1.4
     lower_among_humps: float = -2.5  # Who marks some words with capitals has likely marked them all.
     apostrophe: float = -1.5
@@ -140,7 +141,7 @@ def _price(gap: int, weights: Weights, spacing: Spacing) -> float:
     if gap == LAST_CAPITAL:
         return weights.last_capital - spacing.add
     if gap in (AFTER_CAPITAL, CAPITALS):
-        return -spacing.add
+        return weights.capitals - spacing.add
     if gap == INNER_APOSTROPHE:
         return weights.apostrophe
     if gap == SPACE:

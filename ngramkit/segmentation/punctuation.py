@@ -16,6 +16,7 @@ ADDRESS = (
 STAND_IN = "\ue000"  # From the private use area: no letter, digit or sign.
 
 WORD_END = r"[\p{L}\p{M}\p{Nd}%)\]”\ue000]"
+DATE = r"(?:\d\d? \p{Lu}\p{Ll}+ \d{4}|\p{Lu}\p{Ll}+ \d)"
 CASED = r"[\p{Lu}\p{Ll}]"
 
 # Spaces that no typesetter would leave.
@@ -29,7 +30,7 @@ LIKELY_STRAY = [rf"(?<={WORD_END}) (?=[:;?!](?:\s|$))", r"(?<=-) (?=-)"]
 
 # Gaps that always have a space.
 MISSING = [
-    r"(?<=\p{Ll}{2}[,;])(?=\p{Ll}{2}|\p{Lu})",
+    r"(?<=\p{Ll}{2}[,;])(?=\p{Ll}{2}|\p{Lu}\p{Ll})",
     r"(?<=\b\p{Ll}{3,30}[.?!])(?=\p{Lu}\p{Ll}+\b(?![.(]))",
 ]
 # Those that have one in prose, but not always in code or formulas: for lines that lack other spaces.
@@ -44,9 +45,10 @@ SQUASHED = [
     rf"(?<=[,;:%)\]?!”])(?={CASED})",
     r"(?<=\D[,;:]|[;)\]])(?=\d)",
     r"(?<=\d,)(?=\d{4}|\d\d?(?!\d))|(?<=\d{4},)(?=\d)",  # May 5,2010, where 5,201 is one number.
-    r"(?<=\p{L}{2}\.|[\d)]\.)(?=\p{Lu})|(?<=\p{L}\.)(?=\p{L}{2}|\d)",
+    r"(?<=\p{L}{2}\.|[\d)]\.)(?=\p{Lu})|(?<=\p{L}\.)(?=\p{L}{2}|\d)|(?<=\d\.)(?=\p{L})",
     r"(?<=[\p{L}\p{Nd},.;:!?%)])(?=[(\[“$£€#])",
     rf"(?<=[\p{{L}}\d.])(?=&)|(?<=&)(?={CASED})",
+    rf"(?<=\d{{4}})(?=–{DATE})|(?<=\d{{4}}–)(?={DATE})",  # A range of whole dates.
     r"(?<=\p{Ll}s['’])(?=\p{L}{2})",  # The players'union.
 ]
 

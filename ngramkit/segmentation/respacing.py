@@ -13,50 +13,64 @@ import numpy as np
 
 from ngramkit.native.jit import Array, helper, kernel
 from ngramkit.native.strings import Strings, decode
-from ngramkit.segmentation.evidence import BLANK
+from ngramkit.segmentation.evidence import BLANK, Weights
 from ngramkit.segmentation.punctuation import hide_addresses, mend_punctuation
 from ngramkit.segmentation.search import Found
 from ngramkit.tokens.characters import DIGIT, character_kinds
+from ngramkit.tokens.definition import pattern
 
 
 class Trust(NamedTuple):
     """What it costs, as log10 odds, to disagree with the spaces as typed."""
 
-    add: float = 4.0
-    remove: float = 3.0
+    add: float = 6.0
+    remove: float = 6.0
     # On a line where every space was found wrong, and how fast the costs rise as fewer were.
-    add_when_damaged: float = 0.3
+    add_when_damaged: float = 0.1
     remove_when_damaged: float = 0.0
-    slope: float = 2.0
+    slope: float = 3.0
 
 
 TRUST = Trust()
+# Running text holds more names and typos than a hashtag does, and its capitals mark few of its words.
+WEIGHTS = Weights(word=-0.5, word_in_prose=-0.5, unknown=-2.4, unknown_letter=-0.2, lower_among_humps=0.0, capitals=-1.0, last_capital=-0.5)
 SQUASHED = 0.5  # A line that lacked this share of its spaces has lost those beside numbers and signs too.
+LETTERS_PER_SPACE = 14  # No language that writes spaces averages so many.
+SHORTEST_SENTENCE = 7
 
 
-def respace_all(texts: list[str], find: Callable[[Strings, Array], Found]) -> list[str]:
+def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Found]) -> list[str]:
     """Each text mended. `find` is the segmenter's search."""
     trust = TRUST
     hidden = [hide_addresses(text) for text in texts]
     lines = [line for line, _ in hidden]
     strings = Strings.of(lines)
-    found = find(strings, np.array([trust.add, trust.remove]))
-    _, added, removed, kept = _mended(strings, found, np.zeros(len(lines), bool))
-    missing, stray = added / (added + kept + 1), removed / (removed + kept + 1)
+    squashed = np.array([_is_squashed(line) for line in lines], bool)
+    spacings = np.where(squashed[:, None], [trust.add_when_damaged, trust.remove], [trust.add, trust.remove])
+    mended, added, removed, kept = _mended(strings, find(strings, spacings, WEIGHTS), squashed)
+    missing, stray = np.maximum(added / (added + kept + 1), squashed), removed / (removed + kept + 1)
 
-    damaged = np.flatnonzero(added + removed)
-    if len(damaged):
-        strings = Strings.of(lines[i] for i in damaged)
+    again = np.flatnonzero((added + removed > 0) & ~squashed)
+    strings, lines = Strings.of(lines[i] for i in again), mended.to_list()
+    if len(again):
         with np.errstate(divide="ignore"):
-            add = np.minimum(trust.add_when_damaged - trust.slope * np.log10(missing[damaged]), trust.add)
-            remove = np.minimum(trust.remove_when_damaged - trust.slope * np.log10(stray[damaged]), trust.remove)
-        mended, *_ = _mended(strings, find(strings, np.column_stack([add, remove])), missing[damaged] >= SQUASHED)
-        for i, line in zip(damaged, mended.to_list(), strict=True):
+            add = np.minimum(trust.add_when_damaged - trust.slope * np.log10(missing[again]), trust.add)
+            remove = np.minimum(trust.remove_when_damaged - trust.slope * np.log10(stray[again]), trust.remove)
+        found = find(strings, np.column_stack([add, remove]), WEIGHTS)
+        for i, line in zip(again, _mended(strings, found, missing[again] >= SQUASHED)[0].to_list(), strict=True):
             lines[i] = line
     return [
         restore(mend_punctuation(line, lost > 0, lost >= SQUASHED, loose > 0))
         for line, (_, restore), lost, loose in zip(lines, hidden, missing.tolist(), stray.tolist(), strict=True)
     ]
+
+
+def _is_squashed(line: str) -> bool:
+    """Whether the line has too few spaces for its small letters. Scripts without case often have none."""
+    most = LETTERS_PER_SPACE * (line.count(" ") + line.count("\t") + line.count("\n") + 1)
+    if most == LETTERS_PER_SPACE and pattern(r"\p{Ll}{3}.*[.:?!)]$|\p{Ll}{3}\d|\d\p{Lu}\p{Ll}{3}").search(line[:40]):
+        most = SHORTEST_SENTENCE  # No space at all, and the look of a sentence or a title.
+    return len(line) > most and sum(map(str.islower, line)) > most
 
 
 def space_changes(typed: str, mended: str) -> dict[str, list[int]]:

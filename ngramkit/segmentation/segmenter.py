@@ -3,15 +3,13 @@
 import threading
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ngramkit.errors import NgramkitError
 from ngramkit.language.lattice import language_of
 from ngramkit.language.model import Model, as_model
-from ngramkit.native.batches import Texts, each_part, run_batch
+from ngramkit.native.batches import Texts, check_sizes, each_part, grouped, run_batch
 from ngramkit.native.jit import Array, Bound, interpretable
 from ngramkit.native.strings import SURROGATES, Strings, character_offsets, gather, read_only
 from ngramkit.segmentation.evidence import Spacing, Weights
@@ -26,7 +24,6 @@ if TYPE_CHECKING:
 
 USUAL_BYTES = 2048  # What a thread's own scratch space takes. A longer text gets a space to itself.
 USUAL_DENSITY = 8
-MAX_BYTES = 1 << 26
 RANKED = 8  # Probabilities are shares of at least this many answers, so asking for fewer changes none.
 
 
@@ -97,9 +94,9 @@ class Segmenter:
         """`respace` for each text."""
         return run_batch(texts, self._respaced, list, lambda lines: Strings.of(lines).to_arrow().cast("string"))
 
-    def find(self, texts: Strings, spacing: Spacing | Array = Spacing()) -> Found:  # noqa: B008
+    def find(self, texts: Strings, spacing: Spacing | Array = Spacing(), weights: Weights | None = None) -> Found:  # noqa: B008
         """The byte ranges of the texts' words, given one `Spacing` or a row for each text."""
-        return _search(texts, self.tables, spacing)[0]
+        return _search(texts, self.tables._replace(weights=weights or self.tables.weights), spacing)[0]
 
     def _words_of(self, texts: Strings) -> tuple[Strings, Array]:
         found = self.find(texts)
@@ -135,9 +132,7 @@ class _Workspace(threading.local):
 
 
 def _search(texts: Strings, tables: Tables, spacing: Spacing | Array) -> tuple[Found, Scratch]:
-    longest, density = int(np.diff(texts.offsets).max(initial=0)), USUAL_DENSITY
-    if longest > MAX_BYTES:
-        raise NgramkitError(f"a text of {longest:,} bytes is over the limit of {MAX_BYTES >> 20} MB; split it into lines")
+    longest, density = check_sizes(texts), USUAL_DENSITY
     spacings = np.empty((texts.size, 2))
     spacings[:] = spacing
     starts, ends = np.empty((2, len(texts.data)), np.int64)
@@ -151,8 +146,7 @@ def _search(texts: Strings, tables: Tables, spacing: Spacing | Array) -> tuple[F
 
 
 def _lists(found: tuple[Strings, Array]) -> list[list[str]]:
-    words = found[0].to_list()
-    return [words[start:end] for start, end in pairwise(found[1].tolist())]
+    return grouped(found[0].to_list(), found[1])
 
 
 def _arrow_lists(found: tuple[Strings, Array]) -> "pa.Array":

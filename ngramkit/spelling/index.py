@@ -1,0 +1,132 @@
+"""Build the speller's index: choose the lexicon, index it, and list the real words that get confused."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.language.model import Model
+from ngramkit.native.cache import Arrays, flattened, frozen
+from ngramkit.native.jit import Array, kernel
+from ngramkit.native.strings import Strings
+from ngramkit.spelling.candidates import ENTRY, VOWEL, Lexicon, Ranking, sound_key, sound_out
+from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
+from ngramkit.spelling.edits import EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
+from ngramkit.spelling.suggesting import rank_all
+from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, Dictionary
+from ngramkit.storage.extras import read_extra
+from ngramkit.tokens.characters import CODE_POINTS
+from ngramkit.tokens.definition import WORD, normalize, pattern
+from ngramkit.tokens.folding import code_points
+from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
+
+MOST_WORDS = 300_000
+FAR_WORDS = 50_000  # A word that is far from what was typed wins only if it is common.
+NEAR_PREFIX, FAR_PREFIX = 7, 6
+UNLISTED_LOG_PROB, USER_LOG_PROB = -9.0, -5.0
+# Letters that stand for like sounds, in the Latin, Cyrillic and Greek alphabets.
+VOWELS = "aeiouyøæœı'аеиоуыэюяіїєъьαεηιουω"
+ALIKE = ("ckqsxzß", "gj", "fv", "dt", "mn", "bp", "сзц", "жшщч", "дт", "бп", "вф", "гкх")
+
+# A rare word is taken for a typo of one an edit away that is this many times commoner.
+TYPO_RATIO, SHORT_TYPO_RATIO, SHORT = 20, 100, 4
+RARE_COUNT, RARE_SHARE = 5, 2e-6
+
+CONFUSED_WORDS = 30_000
+UNLIKELIEST_CONFUSION = -2.8
+
+
+class Listed(NamedTuple):
+    words: list[str]
+    ids: Array
+    log_probs: Array
+
+    def take(self, rows: Array) -> "Listed":
+        return Listed([self.words[row] for row in rows.tolist()], self.ids[rows], self.log_probs[rows])
+
+
+def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str]) -> Arrays:
+    table = read_extra(model.stored, "edits")
+    rules = {} if table is None else {(a, b): p for a, b, p in zip(*table.to_pydict().values(), strict=True)}
+    own = set(map(normalize, added))
+    words = ({*clean_words(model, rules)} | own) - set(map(normalize, forbidden))
+    listed = _listed(model, words, own)
+    lexicon, spellings = _lexicon(listed, rules), Strings.of(listed.words)
+    entry_of = np.full(model.spellings.size, -1, np.int32)
+    entry_of[listed.ids] = np.arange(len(listed.ids))
+    entry_of[:FIRST_WORD] = -1
+    return flattened(Dictionary(lexicon, spellings, entry_of, _confusions(lexicon, listed, own)))
+
+
+def clean_words(model: Model, rules: Rules) -> list[str]:
+    """The model's own lexicon; or the words that it counted, less those that look like its corpus's typos."""
+    if (table := read_extra(model.stored, "lexicon")) is not None:
+        return list(table["word"].to_pylist())
+    size = min(model.spellings.size, MOST_WORDS)
+    listed = _listed(model, set(model.spellings.part(FIRST_WORD, size).to_list()), set())
+    counts = model.word_counts[listed.ids]
+    rare = np.flatnonzero(counts <= max(RARE_COUNT, RARE_SHARE * model.word_counts.sum()))
+    suspects = listed.take(rare).words
+    found = rank_all(Strings.of(suspects), _lexicon(listed, rules), Ranking(plausible=-np.inf), 4)
+    commonest = np.where(found["distance"] == 1, counts[found["entry"]], 0).max(axis=1, initial=0)
+    ratios = np.array([TYPO_RATIO if len(word) > SHORT else SHORT_TYPO_RATIO for word in suspects])
+    return listed.take(np.delete(np.arange(len(counts)), rare[commonest >= ratios * counts[rare]])).words
+
+
+def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
+    """The words, likeliest first."""
+    usable = sorted(word for word in words if len(word) <= LONGEST_WORD and (word in own or pattern(WORD).fullmatch(word)))
+    ids = model.ids(usable)
+    log_probs = np.where(ids == UNKNOWN, UNLISTED_LOG_PROB, np.maximum(model.arrays.unigrams["log_prob"][ids], UNLISTED_LOG_PROB))
+    log_probs = np.where([word in own for word in usable], np.maximum(log_probs, USER_LOG_PROB), log_probs)
+    return Listed(usable, ids, log_probs).take(np.argsort(-log_probs, kind="stable"))
+
+
+def _lexicon(listed: Listed, rules: Rules) -> Lexicon:
+    tallies = Counter("".join(listed.words) + "".join(plain(letter) for letter in set("".join(listed.words))))
+    tallies.update({letter for _, typed in rules for letter in typed})
+    alphabet = EDGE + "".join(sorted(tallies.keys() - {EDGE}, key=lambda letter: (-tallies[letter], letter)))[: 2**16 - 2]
+    numbers = np.zeros(CODE_POINTS, np.uint16)
+    numbers[[*map(ord, alphabet)]] = EDGE_LETTER + np.arange(len(alphabet))
+    groups = {letter: group[0] for group in (VOWELS, *ALIKE) for letter in group}
+    names = {VOWELS[0]: VOWEL}
+    sounds = np.array([names.setdefault(groups.get(plain(c), plain(c)), len(names) + 1) for c in "\0" + alphabet], np.uint16)
+
+    points, offsets = code_points(Strings.of(f"{EDGE}{word}{EDGE}" for word in listed.words))
+    letters = np.append(numbers[points], np.uint16(0))
+    entries = np.zeros(len(listed.words), ENTRY)
+    entries["word"], entries["log_prob"] = listed.ids, listed.log_probs
+    entries["start"], entries["length"] = offsets[:-1], np.diff(offsets) - 2
+    spelled, sounded = np.zeros((2, len(entries), NEAR_PREFIX), np.uint16)
+    _describe(entries, letters, sounds, np.zeros(LONGEST_WORD + 1, np.uint16), spelled, sounded)
+    outlines = entries["outline"]
+    near, far = build_deletes(spelled, outlines, 2), build_deletes(sounded[:FAR_WORDS, :FAR_PREFIX], outlines, 1)
+    return frozen(Lexicon(entries, letters, numbers, sounds, near, far, build_edits(alphabet, rules)))
+
+
+@kernel(patience=5000)
+def _describe(entries: Array, letters: Array, sounds: Array, spare: Array, spelled: Array, sounded: Array) -> None:
+    """Each entry's outline and sound, and its first letters and first sounds."""
+    for i in range(len(entries)):
+        start, length = entries[i].start + 1, entries[i].length
+        entries[i].outline = length << SET_BITS
+        for k in range(length):
+            entries[i].outline |= letter_bit(letters[start + k])
+        for k in range(min(length, NEAR_PREFIX)):
+            spelled[i, k] = letters[start + k]
+        count = sound_out(sounds, letters, start, length, spare)
+        entries[i].sound = sound_key(spare, count)
+        for k in range(min(count, NEAR_PREFIX)):
+            sounded[i, k] = spare[k]
+
+
+def _confusions(lexicon: Lexicon, listed: Listed, own: set[str]) -> Array:
+    """For each common word, the few others that are likeliest to come out as it."""
+    words = listed.words[:CONFUSED_WORDS]
+    found = rank_all(Strings.of(words), lexicon, Ranking(prior=0.6, common=0.0, plausible=-np.inf, shortlist=40), CONFUSIONS)
+    usable = (found["distance"] > 0) & (found["channel"] >= UNLIKELIEST_CONFUSION)
+    usable &= np.array([word not in own for word in words], bool)[:, None]
+    confusions = np.zeros(found.shape, CONFUSION)
+    confusions["entry"], confusions["channel"] = np.where(usable, found["entry"], -1), found["channel"]
+    return confusions.reshape(-1)

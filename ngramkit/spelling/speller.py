@@ -1,0 +1,159 @@
+"""`ngramkit.Speller`."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ngramkit.errors import NgramkitError
+from ngramkit.language.model import Model, as_model
+from ngramkit.native.batches import Texts, check_sizes, grouped, run_batch
+from ngramkit.native.jit import Array, Bound, interpretable
+from ngramkit.native.strings import Strings, gather, offsets_of
+from ngramkit.segmentation.segmenter import Segmenter, word_tuple
+from ngramkit.spelling.candidates import Ranking, Search
+from ngramkit.spelling.correcting import Change, Corrector, styled_like
+from ngramkit.spelling.sentences import Odds
+from ngramkit.spelling.suggesting import ITSELF, UNUSED, Suggester, suggest_all, suggest_one
+from ngramkit.spelling.tables import dictionary_of
+from ngramkit.storage.places import Location
+from ngramkit.tokens.definition import WORD, normalize, pattern
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+THRESHOLD = 0.3
+USUAL_TOP = 12
+SUGGEST_BYTES = 1 << 12  # Of words, for one thread at a time.
+
+
+class Suggestion(NamedTuple):
+    word: str
+    probability: float
+
+
+class Corrected(str):
+    """A corrected text. It is a string, and `changes` lists what was changed."""
+
+    changes: Sequence[Change] = ()
+
+    @classmethod
+    def of(cls, text: str, changes: Sequence[Change]) -> "Corrected":
+        parts, done = [], 0
+        for change in changes:
+            parts += text[done : change.start], change.replacement
+            done = change.end
+        corrected = cls("".join(parts) + text[done:])
+        corrected.changes = changes
+        return corrected
+
+
+class Speller:
+    """Corrects spelling. `words` count as right, and those in `forbid` as wrong.
+
+    A change is made only if its confidence reaches `threshold`: raise it for fewer, surer changes.
+    """
+
+    def __init__(
+        self,
+        model: Model | Location | None = None,
+        *,
+        words: Iterable[str] = (),
+        forbid: Iterable[str] = (),
+        threshold: float = THRESHOLD,
+    ) -> None:
+        if not 0 <= threshold <= 1:
+            raise NgramkitError(f"--threshold {threshold}: give a probability, from 0 to 1")
+        self.model, self.threshold = as_model(model), threshold
+        self._words, self._forbid = word_tuple(words), word_tuple(forbid)
+        self._dictionary = dictionary_of(self.model, self._words, self._forbid)
+        self._suggester = Suggester(self._dictionary.lexicon, Ranking(), self.model.words, self.model.arrays.unigrams)
+        self._local = _Workspace(self._suggester)
+
+    def correct(self, text: str) -> Corrected:
+        """`text` with its spelling fixed, and all else as it was."""
+        return self._corrected(Strings.of([text]))[0]
+
+    def correct_many(self, texts: Texts) -> Any:
+        """`correct` for each text, on all cores."""
+        return run_batch(texts, self._corrected, list, lambda lines: Strings.of(lines).to_arrow().cast("string"))
+
+    def suggest(self, word: str, top: int = 5) -> list[Suggestion]:
+        """The likeliest spellings of `word`, in its case pattern. A right word comes first itself."""
+        is_plain = word.isascii() and word.isalpha() and word.islower()
+        if not (is_plain and 0 < top <= USUAL_TOP):
+            return self._suggestions(top, Strings.of([word]))[0]
+        bound, ranked = self._local.tools
+        spelling = self._dictionary.spellings.text
+        return [
+            Suggestion(word if found.entry == ITSELF else spelling(found.entry), found.score)
+            for found in ranked[: bound.run(f"{top:c}{word}".encode(), bound.handle)]
+        ]
+
+    def suggest_many(self, words: Texts, top: int = 5) -> Any:
+        """`suggest` for each word, on all cores. Arrow gets lists of structs with a word and a probability."""
+        return run_batch(words, partial(self._ranked, top), _as_lists, _as_arrow, SUGGEST_BYTES)
+
+    @cached_property
+    def _corrector(self) -> Corrector:
+        return Corrector(Segmenter(self.model), self._dictionary, Ranking(), Odds(), self.threshold)
+
+    def _corrected(self, texts: Strings) -> list[Corrected]:
+        check_sizes(texts)
+        changes = self._corrector.changes(texts)
+        return [Corrected.of(text, changes[i]) if i in changes else Corrected(text) for i, text in enumerate(texts.to_list())]
+
+    def _suggestions(self, top: int, words: Strings) -> list[list[Suggestion]]:
+        return _as_lists(self._ranked(top, words))
+
+    def _ranked(self, top: int, words: Strings) -> tuple[Strings, Array, Array]:
+        """All the suggestions, their probabilities, and where each word's begin."""
+        if top < 1:
+            raise NgramkitError(f"--top {top}: give a number from 1 up")
+        is_plain = bool(((words.data >= ord("a")) & (words.data <= ord("z"))).all())
+        typed = [] if is_plain else [word.strip() for word in words.to_list()]
+        is_word = np.array([bool(pattern(WORD).fullmatch(word)) for word in typed], bool)
+        keys = words if is_plain else Strings.of(normalize(word) * ok for word, ok in zip(typed, is_word.tolist(), strict=True))
+        found = suggest_all(keys, self._suggester, top)
+        for row, word in enumerate(typed):
+            if word and not is_word[row]:  # A number, a code or a phrase has no other spelling.
+                found["entry"][row, 0], found["score"][row, 0] = ITSELF, 1.0
+        owners, places = np.nonzero(found["entry"] != UNUSED)
+        entries, known = found["entry"][owners, places], self._dictionary.spellings
+        spelled = gather(known.data, known.offsets[entries], known.offsets[np.where(entries >= 0, entries + 1, entries)])
+        if typed or (entries == ITSELF).any():
+            typed = typed or words.to_list()
+            pairs = zip(owners.tolist(), spelled.to_list(), strict=True)
+            spelled = Strings.of(styled_like(typed[owner], word) if word else typed[owner] for owner, word in pairs)
+        return spelled, found["score"][owners, places], offsets_of(np.bincount(owners, minlength=words.size))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self.model, self._words, self._forbid, self.threshold)
+
+
+@lru_cache(maxsize=8)
+def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], threshold: float) -> Speller:
+    return Speller(model, words=words, forbid=forbid, threshold=threshold)
+
+
+class _Workspace(threading.local):
+    """Each thread's scratch space, with the one-word kernel tied to it."""
+
+    def __init__(self, suggester: Suggester) -> None:
+        search = Search.sized(suggester.lexicon, max(USUAL_TOP, suggester.ranking.shortlist))
+        self.tools = Bound(suggest_one, (suggester, search)), interpretable(search.ranked)
+
+
+def _as_lists(ranked: tuple[Strings, Array, Array]) -> list[list[Suggestion]]:
+    words, probabilities, offsets = ranked
+    return grouped(list(map(Suggestion, words.to_list(), probabilities.tolist())), offsets)
+
+
+def _as_arrow(ranked: tuple[Strings, Array, Array]) -> "pa.Array":
+    import pyarrow as pa
+
+    words, probabilities, offsets = ranked
+    pairs = pa.StructArray.from_arrays([words.to_arrow().cast(pa.string()), probabilities], Suggestion._fields)
+    return pa.ListArray.from_arrays(offsets.astype(np.int32), pairs)
