@@ -36,6 +36,8 @@ PACKAGES = {
 }
 WEIGHTS = {"speech": 2, "books": 1.2, "web": 0.7, "wikipedia": 1}
 SCOWL = Path("/usr/share/dict/scowl")
+TRIGRAMS = 800_000
+DIALECTS = "american|british|british_z|canadian|australian|variant_1|british_variant_1"
 SCALE = 1e12  # Turns probabilities into counts.
 STEP = 1.05  # Counts are rounded to powers of this, which halves the files and changes no accuracy figure.
 
@@ -65,10 +67,11 @@ def main(work: Path) -> None:
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
         manifest = write_tables(draft.folder, counts.vocabulary, tables, compact=True)
         manifest.blended = True
-        words = set(lexicon(set(counts.vocabulary.words.to_list())))
+        regional, counted = scowl(DIALECTS), set(counts.vocabulary.words.to_list())
+        words = {word for word in scowl("english") | regional if word in counted or not word.endswith("'s")}
         slips = misspellings(member("codespell", "data/dictionary.txt"))
         edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), words)])
-        write_spelling(draft.folder, manifest, edits, words)
+        write_spelling(draft.folder, manifest, edits, words, regional)
         draft.publish(manifest)
 
 
@@ -99,6 +102,20 @@ def speech_counts(model: Sphinx) -> Iterable[tuple[str, float]]:
     pair_counts = shares[first] * own * SCALE
     for a, b, count in zip(first, second, pair_counts, strict=True):
         yield f"{words[a]} {words[b]}", count
+    for (a, b, c), count in telling_trigrams(model, pair_counts):
+        yield f"{words[a]} {words[b]} {words[c]}", count
+
+
+def telling_trigrams(model: Sphinx, pair_counts: np.ndarray) -> Iterable[tuple[list[int], float]]:
+    """The trigrams that add most to what their bigrams say (by count times log ratio), with their counts."""
+    keys = model.grams[1] @ [len(model.words), 1]
+    by_key, grams = np.argsort(keys), model.grams[2]
+    wanted = (grams[:, k : k + 2] @ [len(model.words), 1] for k in (0, 1))
+    prefix, suffix = (by_key.take(np.searchsorted(keys, key, sorter=by_key), mode="clip") for key in wanted)
+    backed_off = model.backoffs[1][prefix] * model.probs[1][suffix]
+    counts = pair_counts[prefix] * np.maximum(model.probs[2] - backed_off, 0)
+    best = np.argsort(-counts * np.log(model.probs[2] / backed_off), kind="stable")[:TRIGRAMS]
+    return zip(grams[best].tolist(), counts[best], strict=True)
 
 
 def web_counts(table: bytes) -> Iterable[tuple[str, float]]:
@@ -128,13 +145,13 @@ def sound_alikes(dictionary: bytes, words: set[str]) -> Iterable[tuple[str, str]
     return ((a, b) for group in spellings.values() for a, b in permutations(sorted(group), 2) if b in words)
 
 
-def lexicon(counted: set[str]) -> Iterable[str]:
-    """SCOWL's American, British, Canadian and Australian words up to size 60. Possessives must have been seen."""
-    for path in SCOWL.glob("*.[1-6][05]"):
-        if int(path.suffix[1:]) <= 60 and re.match(r"(english|american|british|british_z|canadian|australian|(british_)?variant_1)-", path.name):
-            words = path.read_text("utf-8").lower().split()
-            if "abbreviations" not in path.name or int(path.suffix[1:]) <= 35:
-                yield from (word for word in words if word in counted or not word.endswith("'s"))
+def scowl(dialects: str) -> set[str]:
+    """SCOWL's words up to size 60, and its commonest abbreviations."""
+    words = set()
+    for path in SCOWL.iterdir():
+        if re.match(f"({dialects})-", path.name) and int(path.suffix[1:]) <= (35 if "abbrev" in path.name else 60):
+            words.update(path.read_text("utf-8").lower().split())
+    return words
 
 
 def rows(counts: Iterable[tuple[str, float]]) -> bytes:

@@ -12,7 +12,7 @@ import numpy as np
 from ngramkit.native.bits import mix, prefetch, scale
 from ngramkit.native.cache import Arrays
 from ngramkit.native.jit import Array, helper, records
-from ngramkit.smoothing.arrays import MISSING, Backoff, expect, find, key_of
+from ngramkit.smoothing.arrays import MISSING, Backoff, bigram_keys, expect, find, key_of
 
 if TYPE_CHECKING:
     from ngramkit.language.model import Model
@@ -44,11 +44,9 @@ def language_of(model: "Model") -> Language:
 
 
 def _build_sieve(model: "Model") -> Arrays:
-    first, stop = model.arrays.bounds[1:3] if model.order > 1 else (0, 0)
-    sieve = np.zeros((stop - first) // 12 + 1, np.int64)
-    for start in range(first, stop, 1 << 20):
-        keys = model.arrays.slots["key"][start : min(start + (1 << 20), stop)]
-        hashed: Any = mix(0, keys[keys != 0])  # type: ignore[arg-type]
+    sieve = np.zeros(np.diff(model.arrays.bounds)[1:2].sum() // 12 + 1, np.int64)
+    for keys in bigram_keys(model.arrays):
+        hashed: Any = mix(0, keys)  # type: ignore[arg-type]
         np.bitwise_or.at(sieve, scale(hashed, len(sieve)), _sieve_bits(hashed))
     return {"sieve": sieve}
 
@@ -103,7 +101,9 @@ def extend(language: Language, states: Array, chain: int, floor: float, word: in
                 best, back, best_bigram = previous.score + step, chain, bigram
         chain = previous.next
     begin(language, new, word, best)
-    new.back, new.bigram = back, best_bigram if language.has_trigrams else MISSING
+    new.back = back
+    if language.has_trigrams and best_bigram != MISSING and language.model.slots[best_bigram].backoff:
+        new.bigram = best_bigram  # With a back-off of zero, no trigram begins with it.
 
 
 @helper

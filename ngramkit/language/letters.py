@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ngramkit.native.cache import Arrays
-from ngramkit.native.jit import Array, helper, kernel
-from ngramkit.native.strings import Strings, offsets_of
+from ngramkit.native.jit import Array, helper
 from ngramkit.tokens.characters import CODE_POINTS
 from ngramkit.tokens.folding import NUMERAL, characters, folded
 from ngramkit.tokens.vocabulary import FIRST_WORD
@@ -39,22 +38,14 @@ def letters_of(model: "Model") -> Letters:
     return Letters(*(arrays[name] for name in Letters._fields))
 
 
-def spelling_scores(letters: Letters, words: Strings) -> Array:
-    """The log probability of each word's spelling."""
-    points, offsets = folded(words)
-    scores = np.zeros(words.size)
-    _score_words(letters.numbers[points], offsets, letters, scores)
+def letter_scores(spelled: Array, offsets: Array, letters: Letters) -> Array:
+    """The log probability of each word's spelling, given as letter numbers."""
+    symbols, ends = _symbols(np.where(spelled, spelled, RARE), offsets)
+    steps = np.add.reduceat(letters.costs[_grams(symbols)], np.append(0, ends)[:-1], dtype=np.int64) if len(ends) else 0
+    rare = np.flatnonzero((spelled == 0) | (spelled >= RARE))
+    shares = np.bincount(np.searchsorted(offsets, rare, "right") - 1, letters.among_rare[spelled[rare]], len(ends))
+    scores: Array = STEP * steps + shares
     return scores
-
-
-@kernel(patience=30_000)
-def _score_words(spelled: Array, offsets: Array, letters: Letters, scores: Array) -> None:
-    for word in range(len(scores)):
-        history = 0
-        for at in range(offsets[word], offsets[word + 1]):
-            scores[word] += spell(letters, history, 3, spelled[at])
-            history = remember(history, spelled[at])
-        scores[word] += stop(letters, history, 3)
 
 
 @helper
@@ -100,21 +91,28 @@ def _build(model: "Model") -> Arrays:
     among_rare[1:RARE] = 0
 
     offsets = offsets[: MOST_WORDS + 1]
-    letters, lengths = numbers[points[: offsets[-1]]], np.diff(offsets)
-    kept = letters != 0  # This drops the numbers.
-    ends = np.unique(offsets_of(kept)[offsets[1:][lengths > 0]])
-    symbols = np.insert(np.minimum(letters[kept], RARE).astype(np.int32), ends[ends > 0], EDGE)
-    return {"numbers": numbers, "costs": _smoothed(symbols), "among_rare": among_rare.astype(np.float32)}
+    symbols, _ = _symbols(numbers[points[: offsets[-1]]], offsets)
+    costs = _smoothed(_grams(symbols))
+    return {"numbers": numbers, "costs": costs, "among_rare": among_rare.astype(np.float32)}
 
 
-def _smoothed(symbols: Array) -> Array:
-    """Interpolated Kneser-Ney on the symbols of words that each end with an EDGE."""
-    grams, earlier = symbols.copy(), symbols
-    inside = np.ones(len(symbols), bool)
+def _symbols(spelled: Array, offsets: Array) -> tuple[Array, Array]:
+    """The words' symbols with an EDGE after each word, and where each then ends. A digit acts as an EDGE."""
+    return np.insert(np.minimum(spelled, RARE).astype(np.uint8), offsets[1:], EDGE), offsets[1:] + np.arange(1, len(offsets))
+
+
+def _grams(symbols: Array) -> Array:
+    """For each symbol, its place in the table: after the three before it in its word."""
+    grams, earlier = symbols.astype(np.int32), symbols
     for k in 1, 2, 3:
-        earlier = np.concatenate([np.zeros(1, np.int32), earlier])[:-1]
-        inside &= earlier != EDGE
-        grams |= earlier * inside << k * SYMBOL_BITS
+        earlier = np.append(np.uint8(EDGE), earlier * (symbols != EDGE) if k > 1 else earlier)[:-1]
+        grams |= earlier.astype(np.int32) << k * SYMBOL_BITS
+    return grams
+
+
+def _smoothed(grams: Array) -> Array:
+    """Interpolated Kneser-Ney."""
+    grams = grams[grams != 0]  # Empty words.
     counts = [np.bincount(grams, minlength=SYMBOLS**4).reshape(-1, SYMBOLS).astype(np.float32)]
     for _ in range(3):
         counts.append((counts[-1].reshape(SYMBOLS, -1, SYMBOLS) > 0).sum(axis=0, dtype=np.float32))

@@ -16,6 +16,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
@@ -29,6 +30,8 @@ from ngramkit.native.jit import Array
 LAYOUT = 1  # Raise this with any change to what a cached array means.
 ALIGNMENT = 64
 CHUNK = 1 << 24
+# Linux caches a file in pages as large as the writes that made it, and maps a whole page at one touch.
+WRITE = 1 << 18
 
 T = TypeVar("T")
 Arrays = Mapping[str, Array]
@@ -134,7 +137,8 @@ def _write(path: Path, key: str, arrays: Arrays) -> None:
             for name, array in arrays.items():
                 contents.append((name, dtype_to_descr(array.dtype), array.shape, file.tell()))
                 data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-                for part in data, bytes(-len(data) % ALIGNMENT):
+                parts = (data[at : at + WRITE] for at in range(0, len(data), WRITE))
+                for part in chain(parts, [bytes(-len(data) % ALIGNMENT)]):
                     file.write(part)
                     checksum = zlib.crc32(part, checksum)
             table = json.dumps(contents).encode()

@@ -75,8 +75,8 @@ class Strings(NamedTuple):
 def offsets_of(lengths: Array) -> Array:
     """Where each of a run of items starts, and where the last ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
+    offsets[1:] = lengths
+    return np.cumsum(offsets, out=offsets)
 
 
 def gather(data: Array, starts: Array, ends: Array) -> Strings:

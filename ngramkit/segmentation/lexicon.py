@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.language.lattice import LOWEST
-from ngramkit.language.letters import Letters, letters_of
+from ngramkit.language.letters import Letters, letter_scores, letters_of
 from ngramkit.language.model import Model
 from ngramkit.native.cache import Arrays
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings, read_only
-from ngramkit.segmentation.trie import NOWHERE, build_trie
+from ngramkit.segmentation.evidence import Weights
+from ngramkit.segmentation.trie import NO_WORD, NOWHERE, build_trie
+from ngramkit.smoothing.arrays import bigram_keys, words_of
 from ngramkit.tokens.folding import folded
 from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
 
@@ -63,14 +65,27 @@ def priors(model: Model) -> Array:
 
 
 def _build(model: Model) -> Arrays:
-    letters, size = letters_of(model), model.spellings.size
-    ids = np.arange(FIRST_WORD, size)
-    words = _trie(letters, model.spellings.part(FIRST_WORD, size), ids, priors(model)[ids])
+    letters = letters_of(model)
+    points, offsets = folded(model.spellings)
+    spelled, log_probs = letters.numbers[points], priors(model)
+    # A word in no bigram that would score as well as an unknown one can only slow the search.
+    as_unknown = Weights().unknown + Weights().unknown_letter * np.diff(offsets) + letter_scores(spelled, offsets, letters)
+    useful = (log_probs > as_unknown) | _in_bigrams(model)
+    useful[:FIRST_WORD] = False
+    words = build_trie(spelled, offsets, np.where(useful, np.arange(len(useful)), NO_WORD), log_probs)
     ending_log_probs = np.repeat([ENDING_LOG_PROB, UNIT_LOG_PROB], [len(NUMBER_ENDINGS), len(UNITS)])
     endings = _trie(letters, Strings.of([*NUMBER_ENDINGS, *UNITS]), UNKNOWN, ending_log_probs)
     endings["word"][0], endings["log_prob"][0] = UNKNOWN, NUMBER_LOG_PROB
     nodes, roots = _joined(words, endings, _trie(letters, Strings.of(CLITICS), UNKNOWN, CLITIC_LOG_PROB))
     return {"nodes": nodes, "roots": np.array(roots)}
+
+
+def _in_bigrams(model: Model) -> Array:
+    found = np.zeros(model.spellings.size, bool)
+    for keys in bigram_keys(model.arrays):
+        for words in words_of(keys):
+            found[words] = True
+    return found
 
 
 def _trie(letters: Letters, words: Strings, ids: Array | int, log_probs: Array | float) -> Array:

@@ -33,7 +33,7 @@ class Trust(NamedTuple):
 
 TRUST = Trust()
 # Running text holds more names and typos than a hashtag does, and its capitals mark few of its words.
-WEIGHTS = Weights(word=-0.5, word_in_prose=-0.5, unknown=-2.4, unknown_letter=-0.2, lower_among_humps=0.0, capitals=-1.0, last_capital=-0.5)
+WEIGHTS = Weights(word=-0.5, word_in_prose=-0.5, unknown=-2.4, unknown_letter=-0.2, hump=4.5, lower_among_humps=0.0, capitals=-1.0, last_capital=-0.5)
 SQUASHED = 0.5  # A line that lacked this share of its spaces has lost those beside numbers and signs too.
 LETTERS_PER_SPACE = 14  # No language that writes spaces averages so many.
 SHORTEST_SENTENCE = 7

@@ -41,9 +41,9 @@ def rare_child(nodes: Array, at: int, letter: int) -> int:
 
 def build_trie(letters: Array, offsets: Array, words: Array, log_probs: Array) -> Array:
     """The nodes, root first, for words given best first. Those with a letter numbered 0 are left out."""
-    usable = (np.diff(offsets_of(letters == 0)[offsets]) == 0) & (np.diff(offsets) <= LONGEST)
+    usable = (np.diff(np.searchsorted(np.flatnonzero(letters == 0), offsets)) == 0) & (np.diff(offsets) <= LONGEST)
     symbols, offsets = _as_symbols(letters, offsets)
-    walking = np.flatnonzero(usable & (np.diff(offsets) > 0))  # The words not yet placed,
+    walking = np.flatnonzero(usable & (np.diff(offsets) > 0) & (words != NO_WORD))  # The words not yet placed,
     nodes, reading = np.zeros(len(walking), np.int64), offsets[walking]  # each one's node and next symbol.
     levels, size, first = [], 1, 0
     while size:

@@ -7,6 +7,7 @@ A unigram is known by its word's id, and a longer n-gram by its slot in a hash t
 the id of its context to that of its last word, so lookups are exact.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,19 @@ def last_log_probs(model: Backoff, grams: Array) -> Array:
         contexts = np.array(ids_of(model, grams[:, -order:-1]), np.int32)
         lengthen(contexts, np.array(grams[:, -1], np.int32), model, order, log_probs)
     return log_probs
+
+
+def bigram_keys(model: Backoff) -> Iterator[Array]:
+    """The keys of all the bigrams, a million at a time."""
+    first, stop = model.bounds[1:3] if len(model.bounds) > 2 else (0, 0)
+    for start in range(first, stop, 1 << 20):
+        keys = model.slots["key"][start : min(start + (1 << 20), stop)]
+        yield keys[keys != 0]
+
+
+def words_of(keys: Array) -> tuple[Array, Array]:
+    """The contexts and last words that make the keys."""
+    return (keys >> 31) - 1, keys & (1 << 31) - 1
 
 
 @kernel(patience=30_000)

@@ -5,24 +5,24 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.language.lattice import LOWEST, STATE
-from ngramkit.language.letters import spelling_scores
+from ngramkit.language.letters import letter_scores
 from ngramkit.language.scoring import Tokens, tokenized
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings, character_offsets, gather, offsets_of
 from ngramkit.segmentation.segmenter import Segmenter
 from ngramkit.spelling.candidates import Ranking
 from ngramkit.spelling.edits import LONGEST_WORD
-from ngramkit.spelling.guards import GUARDED, SMALL, styles_of
+from ngramkit.spelling.guards import GUARDED, NAME, SMALL, styles_of
 from ngramkit.spelling.sentences import CANDIDATES, CHANGE, JOIN, SPLIT, Context, Odds, Suspects, Trellis, find_changes
 from ngramkit.spelling.suggesting import rank_all
 from ngramkit.spelling.tables import CONFUSIONS, Dictionary
 from ngramkit.tokens.definition import normalize
+from ngramkit.tokens.folding import folded
 from ngramkit.tokens.scan import Spans
 from ngramkit.tokens.vocabulary import UNKNOWN, find_spans
 
 SHORT_PIECE = -3.5  # A piece of one or two letters must have this log probability: `a` or `of`, but not `th`.
-SLIP_MARGIN = 0.0
-CAREFUL_WORDS = 20  # So many right words in a row are full evidence of a careful writer.
+RARE = -5.3  # The log probability of about the 12,000th word.
 
 
 class Change(NamedTuple):
@@ -50,8 +50,9 @@ class Corrector(NamedTuple):
         suspects, slips = self._suspects(tokens, styles, doubted, words)
 
         sizes = np.diff(tokens.offsets)
-        slipped = np.diff(np.searchsorted(slips, tokens.offsets))
-        wariness = self.odds.careful * np.minimum(sizes / (CAREFUL_WORDS * (1 + 3 * slipped)), 1)
+        is_rare = (model.arrays.unigrams["log_prob"][tokens.ids] < RARE) | (styles == NAME)
+        is_rare[slips] = False
+        wariness = self.odds.erudite * np.diff(offsets_of(is_rare)[tokens.offsets]) / (sizes + 5)
         context = Context(self.segmenter.tables.language, self.dictionary, model.words, self.odds, tokens, styles, suspects, wariness)
         longest = int(sizes.max(initial=0))
         states = np.empty(longest * (2 + max(CANDIDATES, CONFUSIONS)) + len(suspects.pieces) + 1, STATE)
@@ -71,8 +72,9 @@ class Corrector(NamedTuple):
         styles[doubted[is_right]] = GUARDED
 
         unigrams = model.arrays.unigrams["log_prob"]
-        spelled = odds.unknown + spelling_scores(self.segmenter.tables.letters, strings) - max(unigrams[UNKNOWN], LOWEST)
-        own = np.where(is_right, 0.0, np.where(ids == UNKNOWN, spelled, odds.stranger))
+        letters, (points, offsets) = self.segmenter.tables.letters, folded(strings)
+        spelled = odds.unknown + letter_scores(letters.numbers[points], offsets, letters) - max(unigrams[UNKNOWN], LOWEST)
+        own = np.where(~is_right & (ids == UNKNOWN), spelled, 0.0)
 
         found = self.segmenter.find(strings)
         pieces, counts = find_spans(model.words, strings.data, Spans(found.starts, found.ends)), np.diff(found.offsets)
@@ -82,7 +84,7 @@ class Corrector(NamedTuple):
         rows = np.full(len(tokens.ids), -1, np.int32)
         rows[doubted] = np.arange(len(doubted))
         suspects = Suspects(rows, own, candidates.reshape(-1), offsets_of(counts * splits), pieces[np.repeat(splits, counts)])
-        looks_slipped = (candidates["score"][:, 0] > unigrams[ids] + SLIP_MARGIN) & (styles[doubted] == SMALL)
+        looks_slipped = (candidates["score"][:, 0] > unigrams[ids]) & (styles[doubted] == SMALL)
         return suspects, doubted[looks_slipped]
 
     def _spelled_out(self, texts: Strings, tokens: Tokens, found: Array, suspects: Suspects) -> dict[int, list[Change]]:

@@ -34,7 +34,7 @@ TYPO_RATIO, SHORT_TYPO_RATIO, SHORT = 20, 100, 4
 RARE_COUNT, RARE_SHARE = 5, 2e-6
 
 CONFUSED_WORDS = 30_000
-UNLIKELIEST_CONFUSION = -2.8
+UNLIKELIEST_CONFUSION = -3.6
 
 
 class Listed(NamedTuple):
@@ -50,19 +50,20 @@ def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str
     table = read_extra(model.stored, "edits")
     rules = {} if table is None else {(a, b): p for a, b, p in zip(*table.to_pydict().values(), strict=True)}
     own = set(map(normalize, added))
-    words = ({*clean_words(model, rules)} | own) - set(map(normalize, forbidden))
+    table = read_extra(model.stored, "lexicon")
+    clean = counted_words(model, rules) if table is None else table["word"].to_pylist()
+    regional = set() if table is None else set(table["word"].filter(table["regional"]).to_pylist())
+    words = ({*clean} | own) - set(map(normalize, forbidden))
     listed = _listed(model, words, own)
     lexicon, spellings = _lexicon(listed, rules), Strings.of(listed.words)
     entry_of = np.full(model.spellings.size, -1, np.int32)
     entry_of[listed.ids] = np.arange(len(listed.ids))
     entry_of[:FIRST_WORD] = -1
-    return flattened(Dictionary(lexicon, spellings, entry_of, _confusions(lexicon, listed, own)))
+    return flattened(Dictionary(lexicon, spellings, entry_of, _confusions(lexicon, listed, own, regional)))
 
 
-def clean_words(model: Model, rules: Rules) -> list[str]:
-    """The model's own lexicon; or the words that it counted, less those that look like its corpus's typos."""
-    if (table := read_extra(model.stored, "lexicon")) is not None:
-        return list(table["word"].to_pylist())
+def counted_words(model: Model, rules: Rules) -> list[str]:
+    """A lexicon for a model that has none: its words, less those that look like its corpus's typos."""
     size = min(model.spellings.size, MOST_WORDS)
     listed = _listed(model, set(model.spellings.part(FIRST_WORD, size).to_list()), set())
     counts = model.word_counts[listed.ids]
@@ -121,12 +122,18 @@ def _describe(entries: Array, letters: Array, sounds: Array, spare: Array, spell
             sounded[i, k] = spare[k]
 
 
-def _confusions(lexicon: Lexicon, listed: Listed, own: set[str]) -> Array:
+def _confusions(lexicon: Lexicon, listed: Listed, own: set[str], regional: set[str]) -> Array:
     """For each common word, the few others that are likeliest to come out as it."""
     words = listed.words[:CONFUSED_WORDS]
     found = rank_all(Strings.of(words), lexicon, Ranking(prior=0.6, common=0.0, plausible=-np.inf, shortlist=40), CONFUSIONS)
     usable = (found["distance"] > 0) & (found["channel"] >= UNLIKELIEST_CONFUSION)
     usable &= np.array([word not in own for word in words], bool)[:, None]
+    is_regional = np.array([word in regional for word in listed.words], bool)
+    usable &= ~(is_regional[: len(words), None] & is_regional[found["entry"]])
+    # A word that lacks or has a last s too many is a matter of grammar, which n-grams judge badly.
+    for row, place in zip(*np.nonzero(usable), strict=True):
+        other = listed.words[found["entry"][row, place]]
+        usable[row, place] = other != f"{words[row]}s" and words[row] != f"{other}s"
     confusions = np.zeros(found.shape, CONFUSION)
     confusions["entry"], confusions["channel"] = np.where(usable, found["entry"], -1), found["channel"]
     return confusions.reshape(-1)

@@ -27,24 +27,24 @@ BEAM = 6.0
 class Odds(NamedTuple):
     """How ready the speller is to make each kind of change, in log10 units. Fitted on docs/benchmarks.md's sets."""
 
-    channel: float = 1.0  # The weight of the error model.
-    stranger: float = -2.0  # For keeping a word that was counted but is not in the lexicon.
-    unknown: float = -1.0  # For keeping one that was never counted, besides its letters' score.
-    fix: float = -1.0  # For replacing either.
-    real_word: float = -2.0  # For replacing a word that is in the lexicon.
-    split: float = -2.0  # For each space added.
-    join: float = -3.0
-    name: float = -5.0  # For changing a word with a capital inside a sentence,
-    opening: float = -1.5  # or at its start.
-    short: float = -1.0  # For each letter under four: few edits change such a word into many others.
-    careful: float = -1.0  # For any change to a text that has many words and no other sign of a slip.
+    channel: float = 1.2  # The weight of the error model,
+    confusion: float = 0.7  # and its weight for a word that is in the lexicon.
+    unknown: float = -1.5  # For keeping a word that was never counted, besides its letters' score.
+    fix: float = -1.0  # For changing a word that is outside the lexicon,
+    real_word: float = -1.4  # or inside it.
+    split: float = -1.6  # For each space added,
+    join: float = -4.0  # or removed.
+    name: float = -3.0  # For changing a word with a capital inside a sentence,
+    opening: float = -2.0  # or at its start.
+    short: float = -1.9  # For each letter under four: one edit turns such a word into many others.
+    erudite: float = -11.0  # For any change, times the text's share of rare words, which come in company.
 
 
 class Suspects(NamedTuple):
     """The tokens that are not in the lexicon. `rows` gives each token's place in the rest, or -1."""
 
     rows: Array
-    own: Array  # Its log probability as a unigram, with the odds of keeping it.
+    own: Array  # What keeping it scores, beyond the language model.
     candidates: Array  # CANDIDATES for each.
     piece_offsets: Array
     pieces: Array  # The ids of the words that it splits into.
@@ -119,7 +119,7 @@ def _offer_all(context: Context, trellis: Trellis, token: int, at: int, wariness
                 _offer(context, trellis, chain, at + 1, entries[found.entry].word + 0, entries[found.entry].log_prob + 0.0, local, found.entry + 0)
         first, stop = suspects.piece_offsets[row], suspects.piece_offsets[row + 1]
         for k in range(first, stop):
-            piece, local = suspects.pieces[k] + 0, odds.split if k > first else reluctance
+            piece, local = suspects.pieces[k] + 0, odds.split if k > first else reluctance + odds.fix
             chain = _offer(context, trellis, chain, at + 1 if k + 1 == stop else NONE, piece, _unigram(context, piece), local, SPLIT)
     elif style != NAME:
         _offer_confusions(context, trellis, token, at, wariness + odds.real_word)
@@ -132,7 +132,7 @@ def _offer_all(context: Context, trellis: Trellis, token: int, at: int, wariness
 
 @helper
 def _offer_confusions(context: Context, trellis: Trellis, token: int, at: int, reluctance: float) -> None:
-    """Offer the words that this one is mistaken for, if the model has seen them beside both neighbours."""
+    """Offer the words that this one is mistaken for, if the model has seen them beside a neighbour."""
     dictionary, ids = context.dictionary, context.tokens.ids
     first = dictionary.entry_of[ids[token]] * CONFUSIONS
     before, after = trellis.states[best_of(trellis.states, trellis.chains[at])].word, ids[token + 1]
@@ -141,10 +141,8 @@ def _offer_confusions(context: Context, trellis: Trellis, token: int, at: int, r
         if other.entry < 0:
             continue
         entry = dictionary.lexicon.entries[other.entry]
-        if find_bigram(context.language, before, entry.word) == MISSING:
-            continue
-        if context.suspects.rows[token + 1] >= 0 or find_bigram(context.language, entry.word, after) != MISSING:
-            local = reluctance + context.odds.channel * other.channel
+        if max(find_bigram(context.language, before, entry.word), find_bigram(context.language, entry.word, after)) != MISSING:
+            local = reluctance + context.odds.confusion * other.channel
             _offer(context, trellis, trellis.chains[at] + 0, at + 1, entry.word + 0, entry.log_prob + 0.0, local, other.entry + 0)
 
 

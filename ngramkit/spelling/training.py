@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from os.path import commonprefix
 
 import pyarrow as pa
@@ -47,14 +47,15 @@ def train_errors(
     return manifest
 
 
-def write_spelling(folder: Place, manifest: Manifest, rules: Rules, lexicon: Iterable[str] | None) -> None:
-    """Add the edits, and perhaps a lexicon, to a draft."""
+def write_spelling(folder: Place, manifest: Manifest, rules: Rules, lexicon: Iterable[str] | None, regional: Container[str] = ()) -> None:
+    """Add the edits, and perhaps a lexicon, to a draft. One `regional` spelling is never changed to another."""
     pairs = sorted(rules)
     edits = {"intended": [a for a, _ in pairs], "typed": [b for _, b in pairs], "log_prob": [rules[p] for p in pairs]}
     write_extra(folder, manifest, "edits", pa.table(edits))
     if lexicon is not None:
-        words = pa.array(sorted(set(map(normalize, lexicon))), pa.large_string())
-        write_extra(folder, manifest, "lexicon", pa.table({"word": words}))
+        words = sorted(set(map(normalize, lexicon)))
+        columns = {"word": pa.array(words, pa.large_string()), "regional": [word in regional for word in words]}
+        write_extra(folder, manifest, "lexicon", pa.table(columns))
 
 
 def learn_edits(pairs: Iterable[tuple[str, str]]) -> Rules:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngramkit.native.cache import Arrays, cached
 from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings, offsets_of
+from ngramkit.native.strings import Strings
 from ngramkit.tokens.characters import CODE_POINTS, DIGIT, LETTER, MARK, character_kinds, classify
 
 POINT_BITS = 21
@@ -43,13 +43,13 @@ def folded(words: Strings) -> tuple[Array, Array]:
     """Like `code_points`, but folded, and without apostrophes."""
     points, offsets = code_points(words)
     folds = characters().folds[points]
-    sizes = (folds > 0).view(np.int8) + (folds > POINT_MASK) + (folds >> POINT_BITS > POINT_MASK)
-    starts = offsets_of(sizes)
-    letters = np.repeat((folds & POINT_MASK).astype(np.int32), sizes)
-    for k in 1, 2:
-        longer = np.flatnonzero(sizes > k)
-        letters[starts[longer] + k] = folds[longer] >> k * POINT_BITS & POINT_MASK
-    return letters, starts[offsets]
+    letters = folds.astype(np.int32) & POINT_MASK
+    # The few code points that fold to several letters, or to none.
+    longer, dropped = np.flatnonzero(folds > POINT_MASK), np.flatnonzero(letters == 0)
+    extra = folds[longer, None] >> POINT_BITS * np.array([1, 2]) & POINT_MASK
+    places = np.repeat(longer, 2)[extra.reshape(-1) > 0]
+    letters = np.insert(letters, places + 1, extra[extra > 0])
+    return letters[letters != 0], offsets + np.searchsorted(places, offsets) - np.searchsorted(dropped, offsets)
 
 
 def _build() -> Arrays:
