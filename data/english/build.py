@@ -81,7 +81,9 @@ def read_member(work: Path, package: str, name: str) -> bytes:
     if not any(work.glob(wheels)):
         platform = ["--only-binary=:all:", "--platform=manylinux2014_x86_64", "--python-version=3.11"]
         wanted = f"{package}=={PACKAGES[package]}"
-        subprocess.run([sys.executable, "-m", "pip", "download", "--no-deps", *platform, "-d", work, wanted], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "pip", "download", "--no-deps", *platform, "-d", work, wanted], check=True
+        )
     with zipfile.ZipFile(next(work.glob(wheels))) as wheel:
         return wheel.read(next(path for path in wheel.namelist() if path.endswith(f"/{name}")))
 

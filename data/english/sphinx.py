@@ -29,7 +29,9 @@ def read_sphinx(data: bytes) -> Sphinx:
     at = 36 + levels.nbytes
     unigrams = np.frombuffer(data, UNIGRAM, sizes[0] + 1, at)
     word_bits = sizes[0].bit_length()
-    at, (before, backoff, prob, child) = _unpack(data, at + unigrams.nbytes, sizes[1] + 1, [word_bits, 16, 16, sizes[2].bit_length()])
+    at, (before, backoff, prob, child) = _unpack(
+        data, at + unigrams.nbytes, sizes[1] + 1, [word_bits, 16, 16, sizes[2].bit_length()]
+    )
     at, (earlier, third_prob) = _unpack(data, at, sizes[2] + 1, [word_bits, 16])
     words = data[at + 4 :].decode().split("\0")[: sizes[0]]
 
@@ -40,7 +42,9 @@ def read_sphinx(data: bytes) -> Sphinx:
     trigrams = np.column_stack([earlier[: len(parents)], bigrams[parents]])
     logs = [unigrams["prob"][:-1], levels[0, prob[:pairs]], levels[2, third_prob[: len(parents)]]]
     weights = [unigrams["backoff"][:-1], levels[1, backoff[:pairs]]]
-    return Sphinx(words, [ids[:, None], bigrams, trigrams], *([np.exp(x * LOG_BASE) for x in xs] for xs in (logs, weights)))
+    return Sphinx(
+        words, [ids[:, None], bigrams, trigrams], *([np.exp(x * LOG_BASE) for x in xs] for xs in (logs, weights))
+    )
 
 
 def _unpack(data: bytes, at: int, rows: int, widths: list[int]) -> tuple[int, list[np.ndarray]]:

@@ -75,16 +75,27 @@ output_options = options(
     click.option("-o", "--output", required=True, metavar="DIR", help="The model's folder or URL."), overwrite_option
 )
 load_options = options(
-    click.option("--smoothing", metavar="NAME", help="kneser-ney (the default), katz, witten-bell, absolute, add-k, stupid-backoff or maximum-likelihood."),
+    click.option(
+        "--smoothing",
+        metavar="NAME",
+        help="kneser-ney (the default), katz, witten-bell, absolute, add-k, stupid-backoff or maximum-likelihood.",
+    ),
     click.option("--min-count", type=POSITIVE, default=1, metavar="N", help="Leave out rarer n-grams."),
     click.option("--max-words", type=POSITIVE, metavar="N", help="Keep only the commonest words."),
     click.option("--memory", default="6G", metavar="SIZE", help="For building the index; the rest goes to disk."),
-)  # fmt: skip
+)
 model_option = click.option("-m", "--model", metavar="DIR", help="A model's folder or URL. [default: English]")
 
 
 def top_option(default: int | None, what: str) -> Decorator:
-    return click.option("--top", type=click.IntRange(1, 10_000), default=default, show_default=True, metavar="N", help=f"How many {what}.")
+    return click.option(
+        "--top",
+        type=click.IntRange(1, 10_000),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help=f"How many {what}.",
+    )
 
 
 def loading(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -92,10 +103,14 @@ def loading(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @load_options
     @wraps(function)
-    def loaded(model: str | None, smoothing: str | None, min_count: int, max_words: int | None, memory: str, **rest: Any) -> Any:
+    def loaded(
+        model: str | None, smoothing: str | None, min_count: int, max_words: int | None, memory: str, **rest: Any
+    ) -> Any:
         from ngramkit.language.model import load
 
-        return function(model=load(model, smoothing=smoothing, min_count=min_count, max_words=max_words, memory=memory), **rest)
+        return function(
+            model=load(model, smoothing=smoothing, min_count=min_count, max_words=max_words, memory=memory), **rest
+        )
 
     return loaded
 
@@ -148,7 +163,10 @@ def write_rows(rows: Sequence[Any], as_json: bool = False) -> None:
     cells = [[name.replace("_", " ") for name in rows[0]._fields], *([shown(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     aligns = [str.ljust if isinstance(cell, str) else str.rjust for cell in rows[0]]
-    write("  ".join(align(cell, width) for cell, width, align in zip(row, widths, aligns, strict=True)).rstrip() for row in cells)
+    write(
+        "  ".join(align(cell, width) for cell, width, align in zip(row, widths, aligns, strict=True)).rstrip()
+        for row in cells
+    )
 
 
 def shown(value: Any) -> str:

@@ -14,7 +14,7 @@ from ngramkit.reading.encodings import codec_name, encoding_of
 
 CHUNK = 1 << 22
 UNDECODABLE = "\udc80"  # No decoder gives a lone surrogate otherwise.
-codecs.register_error("mark", lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("mark", lambda error: (UNDECODABLE, error.end))
 
 
 def batches(arguments: Sequence[str], encoding: str) -> Iterator[Strings]:
@@ -58,7 +58,9 @@ def _standard_input(encoding: str) -> Iterator[str]:
     _widen_pipe()
     data = stream.read1(CHUNK)
     name = encoding_of(data, encoding)
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)("mark"), True)
+    decoder = io.IncrementalNewlineDecoder(
+        codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)("mark"), True
+    )
     while data:
         yield decoder.decode(data)
         data = stream.read1(CHUNK)

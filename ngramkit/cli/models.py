@@ -25,7 +25,13 @@ if TYPE_CHECKING:
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
 @output_options
 @click.option("--order", type=int, default=2, show_default=True, metavar="N", help="The longest n-grams, 1 to 5.")
-@click.option("--min-count", type=Numbers(int), default="1", metavar="N[,N...]", help="Leave out rarer n-grams; one for each order, or the last for the rest.")
+@click.option(
+    "--min-count",
+    type=Numbers(int),
+    default="1",
+    metavar="N[,N...]",
+    help="Leave out rarer n-grams; one for each order, or the last for the rest.",
+)
 @click.option("--master", metavar="URL", help="Run on Spark: local[*], spark://..., yarn, or sc://... for Connect.")
 @click.option("--memory", metavar="SIZE", help="Spill to disk past this. [default: 2G; on Spark, 512M a task]")
 @click.option("--format", metavar="NAME", help="text, jsonl, parquet, csv or wet. [default: by suffix]")

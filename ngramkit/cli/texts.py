@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.common import command, encoding_option, json_option, options, to_json, top_option, with_model, write, write_bytes
+from ngramkit.cli.common import (
+    command,
+    encoding_option,
+    json_option,
+    options,
+    to_json,
+    top_option,
+    with_model,
+    write,
+    write_bytes,
+)
 
 if TYPE_CHECKING:
     from ngramkit.language.model import Model
@@ -32,7 +42,9 @@ def own_words(path: str | None, encoding: str) -> dict[str, Any]:
 @top_option(None, "answers, tab-separated, each with its probability")
 @words_option
 @with_model
-def segment(texts: tuple[str, ...], model: "Model", top: int | None, words: str | None, as_json: bool, encoding: str) -> None:
+def segment(
+    texts: tuple[str, ...], model: "Model", top: int | None, words: str | None, as_json: bool, encoding: str
+) -> None:
     """Split strings into words. Reads standard input when given none.
 
     \b
@@ -78,12 +90,22 @@ def respace(texts: tuple[str, ...], model: "Model", words: str | None, as_json: 
 
 @command()
 @text_options
-@click.option("--check", is_flag=True, help="Take the arguments as files, list what is wrong, and exit with 1 if anything is.")
-@click.option("--threshold", type=click.FloatRange(0, 1), metavar="P", help="Make only changes this sure. [default: 0.3]")
+@click.option(
+    "--check", is_flag=True, help="Take the arguments as files, list what is wrong, and exit with 1 if anything is."
+)
+@click.option(
+    "--threshold", type=click.FloatRange(0, 1), metavar="P", help="Make only changes this sure. [default: 0.3]"
+)
 @words_option
 @with_model
 def correct(
-    texts: tuple[str, ...], model: "Model", check: bool, threshold: float | None, words: str | None, as_json: bool, encoding: str
+    texts: tuple[str, ...],
+    model: "Model",
+    check: bool,
+    threshold: float | None,
+    words: str | None,
+    as_json: bool,
+    encoding: str,
 ) -> None:
     """Fix the spelling of running text, in context.
 
@@ -93,9 +115,9 @@ def correct(
       ngramkit correct --check notes.txt
     """
     from ngramkit.reading.small import read_lines
-    from ngramkit.spelling.speller import Speller
+    from ngramkit.spelling.speller import THRESHOLD, Speller
 
-    speller = Speller(model, **own_words(words, encoding), **({} if threshold is None else {"threshold": threshold}))
+    speller = Speller(model, **own_words(words, encoding), threshold=THRESHOLD if threshold is None else threshold)
     if not check:
         for batch in lines(texts, encoding):
             typed = batch.to_list()
@@ -105,7 +127,11 @@ def correct(
         return
     findings = 0
     for path in texts or ["-"]:
-        typed = [line for batch in lines((), encoding) for line in batch.to_list()] if path == "-" else read_lines(path, encoding)
+        typed = (
+            [line for batch in lines((), encoding) for line in batch.to_list()]
+            if path == "-"
+            else read_lines(path, encoding)
+        )
         for number, line in enumerate(speller.correct_many(typed), 1):
             findings += len(line.changes)
             write(

@@ -9,7 +9,7 @@ ngram 1=3
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -39,18 +39,22 @@ def is_arpa(file: Split, reading: Reading) -> bool:
 
 def read_arpa(file: Split, reading: Reading, folder: Place) -> Manifest:
     """Write the file's tables under `folder`, and return their manifest."""
-    declared: list[int] = []
+    declared: list[tuple[int, Lines]] = []
     sections: list[list[Lines]] = []
     for heading, lines in _sections(file, reading):
         if heading == "data":
             sizes = lines.parse(r"ngram\s+\d+\s*=\s*(?P<size>\d{1,18})", "is not like `ngram 1=100`; mend it")
-            declared += sizes.field("size").cast(pa.int64()).to_pylist()
+            declared += [(int(size), lines.part(row)) for row, size in enumerate(sizes.field("size").to_pylist())]
+        elif int(heading) not in (len(sections), len(sections) + 1) or int(heading) > len(declared):
+            raise lines.refuse(0, "is in a section that is out of order or not declared; export the file again")
         else:
-            sections += [[] for _ in range(int(heading) - len(sections))]
-            sections[int(heading) - 1].append(lines)
-    found = [sum(len(lines.texts) for lines in section) for section in sections]
-    if not found or found != np.trim_zeros(declared, "b"):
-        raise NgramkitError(f"{file.place}: it declares {declared} n-grams but lists {found}; export it again")
+            sections += [[]] if int(heading) > len(sections) else []
+            sections[-1].append(lines)
+    for (size, line), section in zip(declared, chain(sections, repeat([])), strict=False):
+        if size != (found := sum(len(lines.texts) for lines in section)):
+            raise line.refuse(0, f"is wrong, as the file lists {found}; export it again")
+    if not sections:
+        raise NgramkitError(f"{file.place}: it lists no n-grams; export it again")
     tables = _Tables()
     orders = [Order() for _ in sections]
     for order, section in enumerate(sections, 1):
@@ -86,7 +90,9 @@ class _Tables:
         self._keys: list[Array] = []  # For each order, sorted: (the prefix's place in its order, the word).
 
     def parse(self, order: int, section: list[Lines]) -> Rows:
-        grams, log_probs, backoffs, opens = map(np.concatenate, zip(*(self._rows(order, s) for s in section), strict=True))
+        grams, log_probs, backoffs, opens = map(
+            np.concatenate, zip(*(self._rows(order, s) for s in section), strict=True)
+        )
         if order == 1:  # <s> and </s> share an id: the first gives the back-off, the second the probability.
             backoffs[grams[:, 0] == BOUNDARY] = backoffs[opens[:, 0]].sum()
         ends = (grams == BOUNDARY) & ~opens
@@ -96,7 +102,7 @@ class _Tables:
         if order == 1:
             absent = np.setdiff1d(self._vocabulary.add(Strings.of(["", UNKNOWN_WORD])), grams)
             grams = np.append(grams, absent)[:, None]
-            log_probs, backoffs = np.append(log_probs, [LOG_ZERO] * len(absent)), np.append(backoffs, absent * 0)
+            log_probs, backoffs = (np.append(log_probs, [LOG_ZERO] * len(absent)), np.append(backoffs, absent * 0))
         columns = {"log_prob": log_probs.astype(np.float32), "backoff": backoffs.astype(np.float32)}
         counts = np.ceil(PSEUDO_TOTAL * 10 ** np.clip(log_probs, -12, 0)).astype(np.int64)
         return Rows(self._vocabulary.words.to_arrow(), grams, {"count": counts, **columns})

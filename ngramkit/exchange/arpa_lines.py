@@ -60,7 +60,9 @@ def _block(grams: Array, ids: Array, level: Array, spelled: Strings, has_backoff
 
 
 @kernel(patience=10_000)
-def _format(log_probs: Array, backoffs: Array, has_backoff: bool, data: Array, starts: Array, lengths: Array, out: Array) -> int:
+def _format(
+    log_probs: Array, backoffs: Array, has_backoff: bool, data: Array, starts: Array, lengths: Array, out: Array
+) -> int:
     at = 0
     for row in range(len(log_probs)):
         at = _number(log_probs[row], out, at)

@@ -33,7 +33,9 @@ def is_header(names: list[str]) -> bool:
     return any(map(COUNT_NAME.fullmatch, names)) and any(map(WORD_NAME.fullmatch, names))
 
 
-def with_header(split: Split, reading: Reading, header: Header, blocks: Iterator[Block]) -> Iterator[tuple[pa.Array, Array]]:
+def with_header(
+    split: Split, reading: Reading, header: Header, blocks: Iterator[Block]
+) -> Iterator[tuple[pa.Array, Array]]:
     """CSV or TSV whose header names a count column, and one or more of words."""
     words = [k for k, name in enumerate(header.names) if WORD_NAME.fullmatch(name)]
     words.sort(key=lambda k: re.sub(r"\D", "", header.names[k]))
@@ -51,7 +53,9 @@ def with_header(split: Split, reading: Reading, header: Header, blocks: Iterator
         yield keys, np.asarray(parsed.field("count").cast(pa.int64()))
 
 
-def without_header(split: Split, reading: Reading, blocks: Iterator[Block], layout: str | None) -> Iterator[tuple[pa.Array, Array]]:
+def without_header(
+    split: Split, reading: Reading, blocks: Iterator[Block], layout: str | None
+) -> Iterator[tuple[pa.Array, Array]]:
     """One of LAYOUTS."""
     for lines in lines_of(blocks, split.place, reading):
         layout = layout or _layout_of(lines)

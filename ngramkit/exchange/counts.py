@@ -11,7 +11,7 @@ from ngramkit.counting.grams import GramTable
 from ngramkit.errors import NgramkitError
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
-from ngramkit.storage.manifest import Manifest, Order
+from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import Rows, write_rows

@@ -12,7 +12,10 @@ from ngramkit.counting.local import Engine
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.blending import blend
 from ngramkit.exchange.counts import Counts, write_tables
+from ngramkit.language.model import load
 from ngramkit.native.scratch import parse_size
+from ngramkit.spelling.index import clean_words, rules_of
+from ngramkit.spelling.training import write_spelling
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
@@ -55,8 +58,17 @@ def merge(
                 counts.add_model(part)
             manifest = write_tables(draft.folder, counts.vocabulary, counts.tables())
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
+        if any(part.manifest.extras for part in parts):
+            _merge_spelling(parts, draft.folder, manifest)
         draft.publish(manifest)
     return manifest
+
+
+def _merge_spelling(parts: list[Stored], folder: Place, manifest: Manifest) -> None:
+    """Keep each learned edit at its likeliest, and every word that any part takes to be rightly spelled."""
+    rules = dict(sorted((rule for part in parts for rule in rules_of(part).items()), key=lambda rule: rule[1]))
+    clean, regional = zip(*(clean_words(load(part.folder)) for part in parts), strict=True)
+    write_spelling(folder, manifest, rules, set().union(*clean), set().union(*regional))
 
 
 def _are_whole(parts: list[Stored]) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from ngramkit.errors import NgramkitError
 from ngramkit.language.scoring import Scored, score_texts
 from ngramkit.native.batches import Texts, as_strings, each_part, run_batch
-from ngramkit.native.cache import Arrays, cached
+from ngramkit.native.cache import Arrays, as_mapped, cached
 from ngramkit.native.jit import Array
 from ngramkit.native.scratch import parse_size
 from ngramkit.native.strings import Strings
@@ -71,6 +71,7 @@ class Model:
     max_words: int | None
     memory: int
     fingerprint: str
+    keep: bool = True  # Whether its indexes go in the cache. A model that is tried once leaves none.
 
     @property
     def order(self) -> int:
@@ -104,23 +105,29 @@ class Model:
 
         def work(part: Strings) -> Iterable[TextScore]:
             scored = self.scored(part)
-            columns = scored.per_text(scored.log_probs), np.diff(scored.offsets), scored.per_text(scored.ids == UNKNOWN)
+            columns = (
+                scored.per_text(scored.log_probs),
+                np.diff(scored.offsets),
+                scored.per_text(scored.ids == UNKNOWN),
+            )
             return map(TextScore, *(column.tolist() for column in columns))
 
         return [score for part in each_part(work, texts) for score in part]
 
     def perplexity(self, texts: str | Texts) -> Perplexity:
         """How surprising the texts are for each token, and how many of their words are unknown."""
+        return self.perplexity_of([as_strings([texts] if isinstance(texts, str) else texts)], "the text")
 
+    def perplexity_of(self, batches: Iterable[Strings], source: str) -> Perplexity:
         def sums(part: Strings) -> tuple[float, ...]:
             ids, log_probs, _ = self.scored(part)
             known = ids != UNKNOWN
             return log_probs.sum(), log_probs[known].sum(), len(ids), known.sum(), (ids > BOUNDARY).sum()
 
-        parts = each_part(sums, as_strings([texts] if isinstance(texts, str) else texts))
-        total, of_known, tokens, known, words = np.sum(list(parts), axis=0)
+        parts = (part for batch in batches for part in each_part(sums, batch))
+        total, of_known, tokens, known, words = np.sum([(0,) * 5, *parts], axis=0)
         if not tokens:
-            raise NgramkitError("the text has no words to measure; give some sentences")
+            raise NgramkitError(f"{source}: no words to measure; give some sentences")
         unknown = float((tokens - known) / (tokens - known + words))
         return Perplexity(float(10 ** (-total / tokens)), float(10 ** (-of_known / known)), unknown, int(tokens))
 
@@ -142,7 +149,14 @@ class Model:
             return build(self)
 
         owner = f"{self.stored.folder} {self.smoothing} {self.min_count} {self.max_words}"
-        return cached(kind, owner, self.fingerprint + variant, announced)
+        if (kind, variant) not in self._derived:
+            arrays = cached(kind, owner, self.fingerprint + variant, announced) if self.keep else build(self)
+            self._derived[kind, variant] = {name: as_mapped(array) for name, array in arrays.items()}
+        return self._derived[kind, variant]
+
+    @cached_property
+    def _derived(self) -> dict[tuple[str, str], Arrays]:
+        return {}
 
     @cached_property
     def arrays(self) -> Backoff:

@@ -66,7 +66,9 @@ def check_sizes(texts: Strings) -> int:
     """The size of the longest text, which must be within the limit."""
     longest = int(np.diff(texts.offsets).max(initial=0))
     if longest > MAX_BYTES:
-        raise NgramkitError(f"a text of {longest:,} bytes is over the limit of {MAX_BYTES >> 20} MB; split it into lines")
+        raise NgramkitError(
+            f"a text of {longest:,} bytes is over the limit of {MAX_BYTES >> 20} MB; split it into lines"
+        )
     return longest
 
 

@@ -93,10 +93,10 @@ def unflattened(kind: type[T], arrays: Arrays, prefix: str = "") -> T:
 
 def frozen(bundle: T) -> T:
     """The bundle as it would come back from the cache, so that one compiled kernel serves both."""
-    return unflattened(type(bundle), {name: _as_mapped(array) for name, array in flattened(bundle).items()})
+    return unflattened(type(bundle), {name: as_mapped(array) for name, array in flattened(bundle).items()})
 
 
-def _as_mapped(array: Array) -> Array:
+def as_mapped(array: Array) -> Array:
     view = array.view(descr_to_dtype(dtype_to_descr(array.dtype)))
     view.flags.writeable = False
     return view
@@ -125,7 +125,7 @@ def _map(file: BinaryIO) -> Arrays:
     }
 
 
-def _tupled(descr: str | list[list[str]]) -> str | list[tuple[str, ...]]:
+def _tupled(descr: str | list[list[str]]) -> Any:
     return descr if isinstance(descr, str) else [tuple(field) for field in descr]
 
 
@@ -138,7 +138,7 @@ def _write(path: Path, key: str, arrays: Arrays) -> None:
                 contents.append((name, dtype_to_descr(array.dtype), array.shape, file.tell()))
                 data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
                 parts = (data[at : at + WRITE] for at in range(0, len(data), WRITE))
-                for part in chain(parts, [bytes(-len(data) % ALIGNMENT)]):
+                for part in chain(parts, [memoryview(bytes(-len(data) % ALIGNMENT))]):
                     file.write(part)
                     checksum = zlib.crc32(part, checksum)
             table = json.dumps(contents).encode()

@@ -13,15 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import (
-    NativeValue,
-    intrinsic,
-    lower_builtin,
-    models,
-    register_jitable,
-    register_model,
-    unbox,
-)
+from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_jitable, register_model, unbox
 
 from ngramkit.native import bits
 from ngramkit.native.cache import cache_folder

@@ -39,8 +39,8 @@ class Kernel(Generic[P, R]):
         run: Callable[..., R] = self.function
         if self.compiled is None and not self._pays(args[0]):
             return run(*map(interpretable, args))
-        run = self.compiled
-        return run(*args)
+        compiled: Callable[..., R] = self.compiled
+        return compiled(*args)
 
     def _pays(self, work: Any) -> bool:
         self.patience -= len(work) + 1

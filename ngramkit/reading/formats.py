@@ -38,11 +38,15 @@ def read_text(splits: Iterable[Split], reading: Reading) -> Iterator[bytes]:
     yield b"".join(held)
 
 
-def read_lines(source: Location, encoding: str) -> Iterator[Strings]:
+def read_lines(source: Location | Place, encoding: str) -> Iterator[Strings]:
     """The lines of the text in a file, a folder or a glob, blank ones included."""
     reading, held = Reading(encoding), b""
     for file in find_files([Place.parse(source)], None, reading.skipped):
-        texts = (data for _, data in blocks(file, reading)) if file.format == "text" else READERS[file.format](file, reading)
+        texts = (
+            (data for _, data in blocks(file, reading))
+            if file.format == "text"
+            else READERS[file.format](file, reading)
+        )
         for text in texts:
             # A block may end between the two halves of a CRLF.
             data, held = text.removeprefix(b"\n") if held == b"\r" else text, text[-1:]

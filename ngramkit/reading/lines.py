@@ -22,7 +22,7 @@ BLOCK = 1 << 20  # Small enough for a block's tokens to stay in the processor's 
 MAX_RECORD = 256 << 20
 LINE_END = re.compile(rb"[\r\n]")
 # Text holds no NULs, so one check finds binary files and, through this, undecodable bytes.
-codecs.register_error("nul", lambda error: ("\0", error.end))  # type: ignore[attr-defined]
+codecs.register_error("nul", lambda error: ("\0", error.end))
 
 
 @dataclass
@@ -127,9 +127,7 @@ def decompressed(place: Place) -> Iterator[tuple[BinaryIO, bool]]:
         except (NgramkitError, OSError, MemoryError):
             raise
         except Exception as error:  # Each decompressor has an error class of its own.
-            raise NgramkitError(
-                f"{place}: truncated or damaged ({first_line(error)}); fetch it again"
-            ) from error
+            raise NgramkitError(f"{place}: truncated or damaged ({first_line(error)}); fetch it again") from error
 
 
 def _chunks(split: Split, encoding: str) -> Iterator[Block]:

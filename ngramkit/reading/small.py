@@ -28,13 +28,16 @@ def read_lines(path: Location, encoding: str = "utf-8") -> list[str]:
     lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     if "\0" in text:
         number = next(number for number, line in enumerate(lines, 1) if "\0" in line)
-        raise NgramkitError(f"{path}, line {number}: binary data, or text that is not {name}; name the right --encoding")
+        raise NgramkitError(
+            f"{path}, line {number}: binary data, or text that is not {name}; name the right --encoding"
+        )
     return lines if lines[-1] else lines[:-1]
 
 
 def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
     """The words to add, and those marked with a minus to forbid. A comment starts with "# "."""
-    added, forbidden = [], []
+    added: list[str] = []
+    forbidden: list[str] = []
     for number, line in enumerate(read_lines(path, encoding), 1):
         entry = re.sub(r"(^|\s)#(\s.*|$)", "", line).strip(' \t\u00a0,;"')
         if re.search(r"[\s,;]", entry):

@@ -46,7 +46,7 @@ class Split(NamedTuple):
 
 def find_files(inputs: Iterable[Place], form: str | None, skipped: Counter[str]) -> list[Split]:
     """Each file that the files, folders and globs name, once and whole."""
-    found: dict[Place, int] = {}
+    found: dict[str, Split] = {}
     for source in inputs:
         with reporting(source, "list it", "check the path and your access to it"):
             files = source.files() or _matches(source)
@@ -56,8 +56,11 @@ def find_files(inputs: Iterable[Place], form: str | None, skipped: Counter[str])
         if not any(wanted.values()):
             raise NgramkitError(f"{source}: it is empty; give a file that holds text")
         skipped["system files"] += len(files) - len(wanted)
-        found |= {replace(source, path=path): size for path, size in wanted.items() if size}
-    return [Split(place, form or format_of(place), 0, size) for place, size in found.items()]
+        for path, size in wanted.items():
+            if size:
+                place = Place(path, source.prefix, source.remote)
+                found.setdefault(place.resolved(), Split(place, form or format_of(place), 0, size))
+    return list(found.values())
 
 
 def _matches(source: Place) -> dict[str, int]:

@@ -40,7 +40,7 @@ class Lexicon(NamedTuple):
 def lexicon_of(model: Model, words: Sequence[str], forbid: Sequence[str]) -> tuple[Lexicon, Letters]:
     """The model's mapped tries; or, with words to add or forbid, a copy that has one more."""
     letters, arrays = letters_of(model), model.derived("segmentation", _build)
-    lexicon = Lexicon(arrays["nodes"], *arrays["roots"].tolist(), NOWHERE)
+    lexicon = Lexicon(arrays["nodes"], int(arrays["roots"][0]), int(arrays["roots"][1]), NOWHERE)
     if not (words or forbid):
         return lexicon, letters
     listed = [*forbid, *words]
@@ -69,7 +69,9 @@ def _build(model: Model) -> Arrays:
     points, offsets = folded(model.spellings)
     spelled, log_probs = letters.numbers[points], priors(model)
     # A word in no bigram that would score as well as an unknown one can only slow the search.
-    as_unknown = Weights().unknown + Weights().unknown_letter * np.diff(offsets) + letter_scores(spelled, offsets, letters)
+    as_unknown = (
+        Weights().unknown + Weights().unknown_letter * np.diff(offsets) + letter_scores(spelled, offsets, letters)
+    )
     useful = (log_probs > as_unknown) | _in_bigrams(model)
     useful[:FIRST_WORD] = False
     words = build_trie(spelled, offsets, np.where(useful, np.arange(len(useful)), NO_WORD), log_probs)

@@ -12,6 +12,8 @@ ADDRESS = (
     r"|(?<!\S)(?:~|\.\.?)?/[\w.-]+/\S*|(?<!\S)[A-Z]:\\\S+|(?<![\w])[^\W_]*_\w+"
     r"|(?<![\w.-])[\w-]{1,64}\.(?:txt|csv|json|html?|pdf|py|js|md|docx?|xlsx?|png|jpg|zip|exe)\b"
     r"|(?<!\S)[#@]\w+"
+    # A hash, a key or base64: long, with digits, and with nothing like a word in it.
+    r"|(?<![\w+/-])(?=[\w+/-]{0,20}\d)(?![\w+/-]{0,60}[a-z]{7})(?:[A-Za-z0-9+/]{24,}|[0-9a-f-]{12,}\b)"
 )
 STAND_IN = "\ue000"  # From the private use area: no letter, digit or sign.
 
@@ -29,10 +31,7 @@ STRAY = [
 LIKELY_STRAY = [rf"(?<={WORD_END}) (?=[:;?!](?:\s|$))", r"(?<=-) (?=-)"]
 
 # Gaps that always have a space.
-MISSING = [
-    r"(?<=\p{Ll}{2}[,;])(?=\p{Ll}{2}|\p{Lu}\p{Ll})",
-    r"(?<=\b\p{Ll}{3,30}[.?!])(?=\p{Lu}\p{Ll}+\b(?![.(]))",
-]
+MISSING = [r"(?<=\p{Ll}{2}[,;])(?=\p{Ll}{2}|\p{Lu}\p{Ll})", r"(?<=\b\p{Ll}{3,30}[.?!])(?=\p{Lu}\p{Ll}+\b(?![.(]))"]
 # Those that have one in prose, but not always in code or formulas: for lines that lack other spaces.
 LIKELY_MISSING = [
     rf"(?<=[,;])(?={CASED})",

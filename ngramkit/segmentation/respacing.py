@@ -25,6 +25,7 @@ class Trust(NamedTuple):
 
     add: float = 6.0
     remove: float = 6.0
+    probe: float = 2.5  # To remove a space in the first pass. One stray space proves nothing; several do.
     # On a line where every space was found wrong, and how fast the costs rise as fewer were.
     add_when_damaged: float = 0.1
     remove_when_damaged: float = 0.0
@@ -33,7 +34,16 @@ class Trust(NamedTuple):
 
 TRUST = Trust()
 # Running text holds more names and typos than a hashtag does, and its capitals mark few of its words.
-WEIGHTS = Weights(word=-0.5, word_in_prose=-0.5, unknown=-2.4, unknown_letter=-0.2, hump=4.5, lower_among_humps=0.0, capitals=-1.0, last_capital=-0.5)
+WEIGHTS = Weights(
+    word=-0.5,
+    word_in_prose=-0.5,
+    unknown=-2.4,
+    unknown_letter=-0.2,
+    hump=4.5,
+    lower_among_humps=0.0,
+    capitals=-1.0,
+    last_capital=-0.5,
+)
 SQUASHED = 0.5  # A line that lacked this share of its spaces has lost those beside numbers and signs too.
 LETTERS_PER_SPACE = 14  # No language that writes spaces averages so many.
 SHORTEST_SENTENCE = 7
@@ -46,9 +56,9 @@ def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Foun
     lines = [line for line, _ in hidden]
     strings = Strings.of(lines)
     squashed = np.array([_is_squashed(line) for line in lines], bool)
-    spacings = np.where(squashed[:, None], [trust.add_when_damaged, trust.remove], [trust.add, trust.remove])
+    spacings = np.where(squashed[:, None], [trust.add_when_damaged, trust.remove], [trust.add, trust.probe])
     mended, added, removed, kept = _mended(strings, find(strings, spacings, WEIGHTS), squashed)
-    missing, stray = np.maximum(added / (added + kept + 1), squashed), removed / (removed + kept + 1)
+    missing, stray = np.maximum(added / (added + kept + 1), squashed), np.maximum(removed - 1, 0) / (removed + kept + 1)
 
     again = np.flatnonzero((added + removed > 0) & ~squashed)
     strings, lines = Strings.of(lines[i] for i in again), mended.to_list()
@@ -96,7 +106,9 @@ def _mended(texts: Strings, found: Found, part_numbers: Array) -> tuple[Strings,
 
 
 @kernel(patience=100_000)
-def _mend(text: Array, offsets: Array, found: Found, part_numbers: Array, kinds: Array, out: Strings, tallies: Array) -> None:
+def _mend(
+    text: Array, offsets: Array, found: Found, part_numbers: Array, kinds: Array, out: Strings, tallies: Array
+) -> None:
     size = 0
     for i in range(len(offsets) - 1):
         word, last = found.offsets[i], found.offsets[i + 1]

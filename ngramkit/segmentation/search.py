@@ -47,7 +47,7 @@ class Scratch(NamedTuple):
         """Room for a text of `longest` bytes, with `density` words ending at each letter."""
         size = longest + GROUP_LETTERS + 2
         kinds = (POSITION, 1), (CURSOR, 4), (MATCH, density), (STATE, density), (np.int32, 1), (np.uint8, 2)
-        return cls(*(np.empty(size * times, kind) for kind, times in kinds), np.empty(GROUP_LETTERS, MEMBER))
+        return cls._make([*(np.empty(size * times, kind) for kind, times in kinds), np.empty(GROUP_LETTERS, MEMBER)])
 
 
 class Found(NamedTuple):
@@ -88,7 +88,9 @@ def segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, sc
         size = first = 0
         while done + size < len(offsets) - 1 and first < GROUP_LETTERS:
             i = done + size
-            last = _read(text, offsets[i], offsets[i + 1], tables, scratch, first, Spacing(spacings[i, 0], spacings[i, 1]))
+            last = _read(
+                text, offsets[i], offsets[i + 1], tables, scratch, first, Spacing(spacings[i, 0], spacings[i, 1])
+            )
             group[size].first, group[size].last = first, last
             size, first = size + 1, last + 1
         if not _match(tables, scratch, first - 1):
@@ -96,11 +98,16 @@ def segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, sc
         for k in range(size):
             group[k].has_bans = look_ahead(tables.language, row, group[k].first, group[k].last, scratch.matches)
         for k in range(size):
-            cuts, found.scores[done] = _best_path(tables, scratch, group[k].first + 0, group[k].last + 0, group[k].has_bans)
+            cuts, found.scores[done] = _best_path(
+                tables, scratch, group[k].first + 0, group[k].last + 0, group[k].has_bans
+            )
             if cuts == FULL:
                 return FULL
             for cut in range(cuts - 1, 0, -1):
-                found.starts[words], found.ends[words] = row[scratch.path[cut]].start, row[scratch.path[cut - 1] - 1].end
+                found.starts[words], found.ends[words] = (
+                    row[scratch.path[cut]].start,
+                    row[scratch.path[cut - 1] - 1].end,
+                )
                 words += 1
             done += 1
             found.offsets[done] = words

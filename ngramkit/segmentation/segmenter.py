@@ -11,7 +11,7 @@ from ngramkit.language.lattice import language_of
 from ngramkit.language.model import Model, as_model
 from ngramkit.native.batches import Texts, check_sizes, each_part, grouped, run_batch
 from ngramkit.native.jit import Array, Bound, interpretable
-from ngramkit.native.strings import SURROGATES, Strings, character_offsets, gather, read_only
+from ngramkit.native.strings import Strings, character_offsets, gather, read_only
 from ngramkit.segmentation.evidence import Spacing, Weights
 from ngramkit.segmentation.lexicon import lexicon_of
 from ngramkit.segmentation.ranking import best_cuts
@@ -43,7 +43,7 @@ class Segmenter:
         *,
         words: Iterable[str] = (),
         forbid: Iterable[str] = (),
-        weights: Weights = Weights(),  # noqa: B008
+        weights: Weights = Weights(),
     ) -> None:
         self.model = as_model(model)
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
@@ -94,7 +94,7 @@ class Segmenter:
         """`respace` for each text."""
         return run_batch(texts, self._respaced, list, lambda lines: Strings.of(lines).to_arrow().cast("string"))
 
-    def find(self, texts: Strings, spacing: Spacing | Array = Spacing(), weights: Weights | None = None) -> Found:  # noqa: B008
+    def find(self, texts: Strings, spacing: Spacing | Array = Spacing(), weights: Weights | None = None) -> Found:
         """The byte ranges of the texts' words, given one `Spacing` or a row for each text."""
         return _search(texts, self.tables._replace(weights=weights or self.tables.weights), spacing)[0]
 
@@ -113,7 +113,7 @@ class Segmenter:
 
 
 @lru_cache(maxsize=8)
-def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], weights: Weights = Weights()) -> Segmenter:  # noqa: B008
+def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], weights: Weights = Weights()) -> Segmenter:
     return Segmenter(model, words=words, forbid=forbid, weights=weights)
 
 
@@ -128,7 +128,7 @@ class _Workspace(threading.local):
     def __init__(self, tables: Tables) -> None:
         scratch = Scratch.sized(USUAL_BYTES, USUAL_DENSITY)
         output = bytearray(len(scratch.output))
-        self.tools = Bound(segment_one, (tables, scratch._replace(output=np.frombuffer(output, np.uint8)))), output
+        self.tools = (Bound(segment_one, (tables, scratch._replace(output=np.frombuffer(output, np.uint8)))), output)
 
 
 def _search(texts: Strings, tables: Tables, spacing: Spacing | Array) -> tuple[Found, Scratch]:

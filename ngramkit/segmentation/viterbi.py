@@ -18,7 +18,16 @@ BAN = -100.0  # Finite, so that a forbidden word still comes out where nothing e
 
 
 @helper
-def forward(language: Language, weights: Weights, row: Array, first: int, last: int, matches: Array, states: Array, has_bans: bool) -> bool:
+def forward(
+    language: Language,
+    weights: Weights,
+    row: Array,
+    first: int,
+    last: int,
+    matches: Array,
+    states: Array,
+    has_bans: bool,
+) -> bool:
     """Chain the states that end at each position from `row[end].states`. False if they do not fit.
 
     A state's promise is its score plus the future from its end. The leader is the most promising

@@ -103,7 +103,7 @@ class Estimator:
         """Unigrams have one context, and below them all words are equally likely."""
         table, ids = self._orders[0], np.arange(len(self.model.unigrams), dtype=np.int32)
         _, kept, head_start = self._weigh(smoother, Chunk(ids[:, None], self._words.columns))
-        total = self._orders[1].distinct if smoother.adjusted and self.sizes else table.total
+        total: float = self._orders[1].distinct if smoother.adjusted and self.sizes else table.total
         total += smoother.extra_per_follower * table.distinct + smoother.extra_per_word * len(ids)
         if smoother.rest is Rest.UNSEEN:
             total += total == kept.sum()

@@ -13,7 +13,6 @@ from ngramkit.storage.stored import Stored
 from ngramkit.tokens.definition import UNKNOWN_WORD
 from ngramkit.tokens.vocabulary import FIRST_WORD, Vocabulary, WordTable, find_words
 
-
 CHUNK = 1 << 17  # Rows at a time: few enough for numpy's temporaries to stay in the cache.
 
 

@@ -35,7 +35,13 @@ Batches = Iterator[pa.RecordBatch]
 
 
 def count_files(
-    master: str, files: list[Split], reading: Reading, folder: Place, min_counts: tuple[int, ...], memory: int | None, progress: bool
+    master: str,
+    files: list[Split],
+    reading: Reading,
+    folder: Place,
+    min_counts: tuple[int, ...],
+    memory: int | None,
+    progress: bool,
 ) -> Manifest:
     with session(master, progress) as spark:
         text_bytes, workers = sum(file.text_bytes for file in files), parallelism(spark)

@@ -78,5 +78,5 @@ def _apply(many: Callable[[pa.Array], pa.Array], returns: str, column: Column | 
         with one_thread():  # Spark already runs a task on every core.
             return many(texts)
 
-    udf: Callable[..., Column] = functions.arrow_udf(run, returns)  # type: ignore[call-overload]
+    udf: Callable[..., Column] = functions.arrow_udf(run, returns)  # type: ignore[attr-defined]
     return udf(column)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -40,13 +41,17 @@ def session(master: str, progress: bool) -> Iterator[SparkSession]:
     try:
         spark = builder.getOrCreate()
     except Exception as error:  # Py4J, gRPC and Spark each have their own.
-        raise NgramkitError(f"{master.partition(';')[0]}: Spark did not start ({first_line(error)}); check the URL") from error
+        raise NgramkitError(
+            f"{master.partition(';')[0]}: Spark did not start ({first_line(error)}); check --master and the log above"
+        ) from error
     try:
         if not master.startswith("sc://"):
             spark.sparkContext.setLogLevel("OFF")  # A failed task would be logged as a page of Java.
-            if spark.sparkContext.master.startswith("local") and "PYSPARK_PYTHON" not in os.environ:
+            if str(spark.sparkContext.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
                 spark.sparkContext.pythonExec = sys.executable
-        yield spark
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use only Arrow.
+            yield spark
     finally:
         spark.stop()
 
@@ -56,7 +61,7 @@ def parallelism(spark: SparkSession) -> int:
     try:
         return spark.sparkContext.defaultParallelism
     except PySparkException:
-        return int(spark.range(1 << 14).selectExpr("max(spark_partition_id()) + 1").collect()[0][0])
+        return spark.range(1 << 16).selectExpr("spark_partition_id()").distinct().count()
 
 
 @contextmanager

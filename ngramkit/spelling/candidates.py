@@ -170,7 +170,9 @@ def _meet(index: Deletes, search: Search, buckets: int, outline: int, slack: int
 
 
 @helper
-def _shortlist(lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, first: int, stop: int, reach: int) -> int:
+def _shortlist(
+    lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, first: int, stop: int, reach: int
+) -> int:
     """List the best of those meetings by rough score, and return how many."""
     listed, room = 0, max(ranking.shortlist, word.wanted)
     for k in range(first, stop):
@@ -202,8 +204,12 @@ def _score(lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, list
         if found.distance:
             if prior + found.channel + ranking.cheapest_edit * found.distance <= to_beat:
                 continue
-            log_prob = channel(lexicon.edits, search.grid, word.size + 2, lexicon.letters, entry.start, entry.length + 2)
-            evidence = ranking.slip * max(log_prob, ORDINARY_SLIP) + ranking.blunder * min(log_prob - ORDINARY_SLIP, 0.0)
+            log_prob = channel(
+                lexicon.edits, search.grid, word.size + 2, lexicon.letters, entry.start, entry.length + 2
+            )
+            evidence = ranking.slip * max(log_prob, ORDINARY_SLIP) + ranking.blunder * min(
+                log_prob - ORDINARY_SLIP, 0.0
+            )
             evidence += found.channel
         score = prior + min(evidence, 0.0) if found.distance else RIGHT
         count = insert(search.ranked, count, len(search.ranked) - 1, score, evidence, found.entry, found.distance)
@@ -222,7 +228,7 @@ def insert(ranked: Array, count: int, room: int, score: float, log_prob: float, 
     while at and ranked[at - 1].score < score:
         ranked[at] = ranked[at - 1]
         at -= 1
-    ranked[at].score, ranked[at].channel, ranked[at].entry, ranked[at].distance = score, log_prob, entry, distance
+    ranked[at].score, ranked[at].channel, ranked[at].entry, ranked[at].distance = (score, log_prob, entry, distance)
     return min(count + 1, room)
 
 

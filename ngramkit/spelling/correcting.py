@@ -15,7 +15,7 @@ from ngramkit.spelling.edits import LONGEST_WORD
 from ngramkit.spelling.guards import GUARDED, NAME, SMALL, styles_of
 from ngramkit.spelling.sentences import CANDIDATES, CHANGE, JOIN, SPLIT, Context, Odds, Suspects, Trellis, find_changes
 from ngramkit.spelling.suggesting import rank_all
-from ngramkit.spelling.tables import CONFUSIONS, Dictionary
+from ngramkit.spelling.tables import CONFUSIONS, FORBIDDEN, Dictionary
 from ngramkit.tokens.definition import normalize
 from ngramkit.tokens.folding import folded
 from ngramkit.tokens.scan import Spans
@@ -53,10 +53,14 @@ class Corrector(NamedTuple):
         is_rare = (model.arrays.unigrams["log_prob"][tokens.ids] < RARE) | (styles == NAME)
         is_rare[slips] = False
         wariness = self.odds.erudite * np.diff(offsets_of(is_rare)[tokens.offsets]) / (sizes + 5)
-        context = Context(self.segmenter.tables.language, self.dictionary, model.words, self.odds, tokens, styles, suspects, wariness)
+        context = Context(
+            self.segmenter.tables.language, self.dictionary, model.words, self.odds, tokens, styles, suspects, wariness
+        )
         longest = int(sizes.max(initial=0))
         states = np.empty(longest * (2 + max(CANDIDATES, CONFUSIONS)) + len(suspects.pieces) + 1, STATE)
-        trellis = Trellis(states, np.empty(longest + 3, np.int32), np.zeros(4 * LONGEST_WORD, np.uint8), np.zeros(1, np.int64))
+        trellis = Trellis(
+            states, np.empty(longest + 3, np.int32), np.zeros(4 * LONGEST_WORD, np.uint8), np.zeros(1, np.int64)
+        )
         found = np.empty(len(tokens.ids), CHANGE)
         found = np.sort(found[: find_changes(tokens.ids, context, trellis, found)], order="token")
         return self._spelled_out(texts, tokens, found[found["confidence"] >= self.threshold], suspects)
@@ -73,17 +77,27 @@ class Corrector(NamedTuple):
 
         unigrams = model.arrays.unigrams["log_prob"]
         letters, (points, offsets) = self.segmenter.tables.letters, folded(strings)
-        spelled = odds.unknown + letter_scores(letters.numbers[points], offsets, letters) - max(unigrams[UNKNOWN], LOWEST)
+        spelled = (
+            odds.unknown + letter_scores(letters.numbers[points], offsets, letters) - max(unigrams[UNKNOWN], LOWEST)
+        )
         own = np.where(~is_right & (ids == UNKNOWN), spelled, 0.0)
+        own[dictionary.entry_of[ids] == FORBIDDEN] = LOWEST
 
         found = self.segmenter.find(strings)
-        pieces, counts = find_spans(model.words, strings.data, Spans(found.starts, found.ends)), np.diff(found.offsets)
-        is_poor = (dictionary.entry_of[pieces] < 0) | ((found.ends - found.starts <= 2) & (unigrams[pieces] < SHORT_PIECE))
+        pieces, counts = (
+            find_spans(model.words, strings.data, Spans(found.starts, found.ends)),
+            np.diff(found.offsets),
+        )
+        is_poor = (dictionary.entry_of[pieces] < 0) | (
+            (found.ends - found.starts <= 2) & (unigrams[pieces] < SHORT_PIECE)
+        )
         splits = (counts > 1) & (np.diff(offsets_of(is_poor)[found.offsets]) == 0)
 
         rows = np.full(len(tokens.ids), -1, np.int32)
         rows[doubted] = np.arange(len(doubted))
-        suspects = Suspects(rows, own, candidates.reshape(-1), offsets_of(counts * splits), pieces[np.repeat(splits, counts)])
+        suspects = Suspects(
+            rows, own, candidates.reshape(-1), offsets_of(counts * splits), pieces[np.repeat(splits, counts)]
+        )
         looks_slipped = (candidates["score"][:, 0] > unigrams[ids]) & (styles[doubted] == SMALL)
         return suspects, doubted[looks_slipped]
 
@@ -98,7 +112,9 @@ class Corrector(NamedTuple):
         origins = texts.offsets[owners]
         firsts = (starts - origins if places is None else places[starts] - places[origins]).tolist()
         typed = gather(texts.data, starts, ends).to_list()
-        for owner, start, word, (token, action, confidence) in zip(owners.tolist(), firsts, typed, found.tolist(), strict=True):
+        for owner, start, word, (token, action, confidence) in zip(
+            owners.tolist(), firsts, typed, found.tolist(), strict=True
+        ):
             if action == JOIN:
                 replacement = word.replace(" ", "")
             elif action == SPLIT:

@@ -14,8 +14,9 @@ from ngramkit.spelling.candidates import ENTRY, VOWEL, Lexicon, Ranking, sound_k
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
 from ngramkit.spelling.edits import EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
 from ngramkit.spelling.suggesting import rank_all
-from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, Dictionary
+from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, FORBIDDEN, OUTSIDE, Dictionary
 from ngramkit.storage.extras import read_extra
+from ngramkit.storage.stored import Stored
 from ngramkit.tokens.characters import CODE_POINTS
 from ngramkit.tokens.definition import WORD, normalize, pattern
 from ngramkit.tokens.folding import code_points
@@ -47,22 +48,32 @@ class Listed(NamedTuple):
 
 
 def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str]) -> Arrays:
-    table = read_extra(model.stored, "edits")
-    rules = {} if table is None else {(a, b): p for a, b, p in zip(*table.to_pydict().values(), strict=True)}
-    own = set(map(normalize, added))
-    table = read_extra(model.stored, "lexicon")
-    clean = counted_words(model, rules) if table is None else table["word"].to_pylist()
-    regional = set() if table is None else set(table["word"].filter(table["regional"]).to_pylist())
-    words = ({*clean} | own) - set(map(normalize, forbidden))
+    rules = rules_of(model.stored)
+    own, (clean, regional) = set(map(normalize, added)), clean_words(model)
+    words = (clean | own) - set(map(normalize, forbidden))
     listed = _listed(model, words, own)
     lexicon, spellings = _lexicon(listed, rules), Strings.of(listed.words)
-    entry_of = np.full(model.spellings.size, -1, np.int32)
+    entry_of = np.full(model.spellings.size, OUTSIDE, np.int32)
+    entry_of[model.ids(forbidden)] = FORBIDDEN
     entry_of[listed.ids] = np.arange(len(listed.ids))
-    entry_of[:FIRST_WORD] = -1
+    entry_of[:FIRST_WORD] = OUTSIDE
     return flattened(Dictionary(lexicon, spellings, entry_of, _confusions(lexicon, listed, own, regional)))
 
 
-def counted_words(model: Model, rules: Rules) -> list[str]:
+def rules_of(stored: Stored) -> Rules:
+    """The edits that the model has learned, if any."""
+    table = read_extra(stored, "edits")
+    return {} if table is None else {(a, b): p for a, b, p in zip(*table.to_pydict().values(), strict=True)}
+
+
+def clean_words(model: Model) -> tuple[set[str], set[str]]:
+    """The model's lexicon, and the regional spellings in it."""
+    if (table := read_extra(model.stored, "lexicon")) is None:
+        return set(_counted_words(model, rules_of(model.stored))), set()
+    return set(table["word"].to_pylist()), set(table["word"].filter(table["regional"]).to_pylist())
+
+
+def _counted_words(model: Model, rules: Rules) -> list[str]:
     """A lexicon for a model that has none: its words, less those that look like its corpus's typos."""
     size = min(model.spellings.size, MOST_WORDS)
     listed = _listed(model, set(model.spellings.part(FIRST_WORD, size).to_list()), set())
@@ -77,9 +88,13 @@ def counted_words(model: Model, rules: Rules) -> list[str]:
 
 def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
     """The words, likeliest first."""
-    usable = sorted(word for word in words if len(word) <= LONGEST_WORD and (word in own or pattern(WORD).fullmatch(word)))
+    usable = sorted(
+        word for word in words if len(word) <= LONGEST_WORD and (word in own or pattern(WORD).fullmatch(word))
+    )
     ids = model.ids(usable)
-    log_probs = np.where(ids == UNKNOWN, UNLISTED_LOG_PROB, np.maximum(model.arrays.unigrams["log_prob"][ids], UNLISTED_LOG_PROB))
+    log_probs = np.where(
+        ids == UNKNOWN, UNLISTED_LOG_PROB, np.maximum(model.arrays.unigrams["log_prob"][ids], UNLISTED_LOG_PROB)
+    )
     log_probs = np.where([word in own for word in usable], np.maximum(log_probs, USER_LOG_PROB), log_probs)
     return Listed(usable, ids, log_probs).take(np.argsort(-log_probs, kind="stable"))
 
@@ -87,12 +102,16 @@ def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
 def _lexicon(listed: Listed, rules: Rules) -> Lexicon:
     tallies = Counter("".join(listed.words) + "".join(plain(letter) for letter in set("".join(listed.words))))
     tallies.update({letter for _, typed in rules for letter in typed})
-    alphabet = EDGE + "".join(sorted(tallies.keys() - {EDGE}, key=lambda letter: (-tallies[letter], letter)))[: 2**16 - 2]
+    alphabet = (
+        EDGE + "".join(sorted(tallies.keys() - {EDGE}, key=lambda letter: (-tallies[letter], letter)))[: 2**16 - 2]
+    )
     numbers = np.zeros(CODE_POINTS, np.uint16)
     numbers[[*map(ord, alphabet)]] = EDGE_LETTER + np.arange(len(alphabet))
     groups = {letter: group[0] for group in (VOWELS, *ALIKE) for letter in group}
     names = {VOWELS[0]: VOWEL}
-    sounds = np.array([names.setdefault(groups.get(plain(c), plain(c)), len(names) + 1) for c in "\0" + alphabet], np.uint16)
+    sounds = np.array(
+        [names.setdefault(groups.get(plain(c), plain(c)), len(names) + 1) for c in "\0" + alphabet], np.uint16
+    )
 
     points, offsets = code_points(Strings.of(f"{EDGE}{word}{EDGE}" for word in listed.words))
     letters = np.append(numbers[points], np.uint16(0))
@@ -102,7 +121,7 @@ def _lexicon(listed: Listed, rules: Rules) -> Lexicon:
     spelled, sounded = np.zeros((2, len(entries), NEAR_PREFIX), np.uint16)
     _describe(entries, letters, sounds, np.zeros(LONGEST_WORD + 1, np.uint16), spelled, sounded)
     outlines = entries["outline"]
-    near, far = build_deletes(spelled, outlines, 2), build_deletes(sounded[:FAR_WORDS, :FAR_PREFIX], outlines, 1)
+    near, far = (build_deletes(spelled, outlines, 2), build_deletes(sounded[:FAR_WORDS, :FAR_PREFIX], outlines, 1))
     return frozen(Lexicon(entries, letters, numbers, sounds, near, far, build_edits(alphabet, rules)))
 
 
@@ -125,7 +144,9 @@ def _describe(entries: Array, letters: Array, sounds: Array, spare: Array, spell
 def _confusions(lexicon: Lexicon, listed: Listed, own: set[str], regional: set[str]) -> Array:
     """For each common word, the few others that are likeliest to come out as it."""
     words = listed.words[:CONFUSED_WORDS]
-    found = rank_all(Strings.of(words), lexicon, Ranking(prior=0.6, common=0.0, plausible=-np.inf, shortlist=40), CONFUSIONS)
+    found = rank_all(
+        Strings.of(words), lexicon, Ranking(prior=0.6, common=0.0, plausible=-np.inf, shortlist=40), CONFUSIONS
+    )
     usable = (found["distance"] > 0) & (found["channel"] >= UNLIKELIEST_CONFUSION)
     usable &= np.array([word not in own for word in words], bool)[:, None]
     is_regional = np.array([word in regional for word in listed.words], bool)

@@ -18,7 +18,7 @@ from ngramkit.spelling.guards import BLANK, GUARDED, NAME, OPENING
 from ngramkit.spelling.tables import CONFUSIONS, Dictionary
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_word, word_key
 
-KEEP, SPLIT, JOIN = -1, -2, -3  # What a state does to its token. From zero up, it is the entry put in its place.
+KEEP, SPLIT, JOIN = (-1, -2, -3)  # What a state does to its token. From zero up, it is the entry put in its place.
 CHANGE = records(token=np.int32, action=np.int32, confidence=np.float64)
 CANDIDATES = 6
 BEAM = 6.0
@@ -116,11 +116,29 @@ def _offer_all(context: Context, trellis: Trellis, token: int, at: int, wariness
             found = suspects.candidates[k]
             if found.entry >= 0:
                 local = reluctance + odds.fix + odds.channel * found.channel + odds.short * max(4 - size, 0)
-                _offer(context, trellis, chain, at + 1, entries[found.entry].word + 0, entries[found.entry].log_prob + 0.0, local, found.entry + 0)
+                _offer(
+                    context,
+                    trellis,
+                    chain,
+                    at + 1,
+                    entries[found.entry].word + 0,
+                    entries[found.entry].log_prob + 0.0,
+                    local,
+                    found.entry + 0,
+                )
         first, stop = suspects.piece_offsets[row], suspects.piece_offsets[row + 1]
         for k in range(first, stop):
             piece, local = suspects.pieces[k] + 0, odds.split if k > first else reluctance + odds.fix
-            chain = _offer(context, trellis, chain, at + 1 if k + 1 == stop else NONE, piece, _unigram(context, piece), local, SPLIT)
+            chain = _offer(
+                context,
+                trellis,
+                chain,
+                at + 1 if k + 1 == stop else NONE,
+                piece,
+                _unigram(context, piece),
+                local,
+                SPLIT,
+            )
     elif style != NAME:
         _offer_confusions(context, trellis, token, at, wariness + odds.real_word)
     joined = _joined(context, trellis.joined, token)
@@ -141,9 +159,21 @@ def _offer_confusions(context: Context, trellis: Trellis, token: int, at: int, r
         if other.entry < 0:
             continue
         entry = dictionary.lexicon.entries[other.entry]
-        if max(find_bigram(context.language, before, entry.word), find_bigram(context.language, entry.word, after)) != MISSING:
+        if (
+            max(find_bigram(context.language, before, entry.word), find_bigram(context.language, entry.word, after))
+            != MISSING
+        ):
             local = reluctance + context.odds.confusion * other.channel
-            _offer(context, trellis, trellis.chains[at] + 0, at + 1, entry.word + 0, entry.log_prob + 0.0, local, other.entry + 0)
+            _offer(
+                context,
+                trellis,
+                trellis.chains[at] + 0,
+                at + 1,
+                entry.word + 0,
+                entry.log_prob + 0.0,
+                local,
+                other.entry + 0,
+            )
 
 
 @helper
@@ -162,9 +192,12 @@ def _joined(context: Context, spare: Array, token: int) -> int:
 
 
 @helper
-def _offer(context: Context, trellis: Trellis, chain: int, end: int, word: int, log_prob: float, local: float, action: int) -> int:
+def _offer(
+    context: Context, trellis: Trellis, chain: int, end: int, word: int, log_prob: float, local: float, action: int
+) -> int:
     """Make a state, chain it to the boundary `end` unless that is NONE, and return it."""
-    states, index = trellis.states, trellis.used[0] + 0
+    states = trellis.states
+    index: int = trellis.used[0]
     trellis.used[0] += 1
     new = states[index]
     extend(context.language, states, chain, states[best_of(states, chain)].score - BEAM, word, log_prob, new)

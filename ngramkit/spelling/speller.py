@@ -41,7 +41,8 @@ class Corrected(str):
 
     @classmethod
     def of(cls, text: str, changes: Sequence[Change]) -> "Corrected":
-        parts, done = [], 0
+        parts: list[str] = []
+        done = 0
         for change in changes:
             parts += text[done : change.start], change.replacement
             done = change.end
@@ -69,7 +70,8 @@ class Speller:
         self.model, self.threshold = as_model(model), threshold
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
         self._dictionary = dictionary_of(self.model, self._words, self._forbid)
-        self._suggester = Suggester(self._dictionary.lexicon, Ranking(), self.model.words, self.model.arrays.unigrams)
+        lexicon, _, entry_of, _ = self._dictionary
+        self._suggester = Suggester(lexicon, Ranking(), self.model.words, self.model.arrays.unigrams, entry_of)
         self._local = _Workspace(self._suggester)
 
     def correct(self, text: str) -> Corrected:
@@ -103,7 +105,10 @@ class Speller:
     def _corrected(self, texts: Strings) -> list[Corrected]:
         check_sizes(texts)
         changes = self._corrector.changes(texts)
-        return [Corrected.of(text, changes[i]) if i in changes else Corrected(text) for i, text in enumerate(texts.to_list())]
+        return [
+            Corrected.of(text, changes[i]) if i in changes else Corrected(text)
+            for i, text in enumerate(texts.to_list())
+        ]
 
     def _suggestions(self, top: int, words: Strings) -> list[list[Suggestion]]:
         return _as_lists(self._ranked(top, words))
@@ -115,14 +120,20 @@ class Speller:
         is_plain = bool(((words.data >= ord("a")) & (words.data <= ord("z"))).all())
         typed = [] if is_plain else [word.strip() for word in words.to_list()]
         is_word = np.array([bool(pattern(WORD).fullmatch(word)) for word in typed], bool)
-        keys = words if is_plain else Strings.of(normalize(word) * ok for word, ok in zip(typed, is_word.tolist(), strict=True))
+        keys = (
+            words
+            if is_plain
+            else Strings.of(normalize(word) * ok for word, ok in zip(typed, is_word.tolist(), strict=True))
+        )
         found = suggest_all(keys, self._suggester, top)
         for row, word in enumerate(typed):
             if word and not is_word[row]:  # A number, a code or a phrase has no other spelling.
                 found["entry"][row, 0], found["score"][row, 0] = ITSELF, 1.0
         owners, places = np.nonzero(found["entry"] != UNUSED)
         entries, known = found["entry"][owners, places], self._dictionary.spellings
-        spelled = gather(known.data, known.offsets[entries], known.offsets[np.where(entries >= 0, entries + 1, entries)])
+        spelled = gather(
+            known.data, known.offsets[entries], known.offsets[np.where(entries >= 0, entries + 1, entries)]
+        )
         if typed or (entries == ITSELF).any():
             typed = typed or words.to_list()
             pairs = zip(owners.tolist(), spelled.to_list(), strict=True)

@@ -8,6 +8,7 @@ from ngramkit.language.lattice import IMPOSSIBLE, LOWEST
 from ngramkit.native.jit import Array, helper, kernel
 from ngramkit.native.strings import Strings, read_only
 from ngramkit.spelling.candidates import CANDIDATE, Lexicon, Ranking, Search, insert, prior_of, rank
+from ngramkit.spelling.tables import FORBIDDEN
 from ngramkit.tokens.vocabulary import UNKNOWN, WordTable, find_word, word_key
 
 UNUSED, ITSELF = -1, -2  # In place of an entry.
@@ -23,7 +24,9 @@ def rank_all(words: Strings, lexicon: Lexicon, ranking: Ranking, top: int) -> Ar
 
 
 @kernel(patience=60)
-def _rank_all(text: Array, offsets: Array, lexicon: Lexicon, ranking: Ranking, search: Search, top: int, found: Array) -> None:
+def _rank_all(
+    text: Array, offsets: Array, lexicon: Lexicon, ranking: Ranking, search: Search, top: int, found: Array
+) -> None:
     for i in range(len(offsets) - 1):
         for k in range(min(rank(lexicon, ranking, search, text, offsets[i], offsets[i + 1], top), top)):
             found[i * top + k] = search.ranked[k]
@@ -36,6 +39,7 @@ class Suggester(NamedTuple):
     ranking: Ranking
     words: WordTable
     unigrams: Array
+    entry_of: Array
 
 
 def suggest_all(words: Strings, suggester: Suggester, top: int) -> Array:
@@ -66,7 +70,7 @@ def _suggest(text: Array, start: int, end: int, suggester: Suggester, search: Se
     count = rank(suggester.lexicon, ranking, search, text, start, end, top)
     if start < end and (not count or ranked[0].distance):  # Outside the lexicon, it may be a name.
         word = find_word(suggester.words, word_key(text, start, end), text, start, end)
-        if word != UNKNOWN or not count:
+        if not count or (word != UNKNOWN and suggester.entry_of[word] != FORBIDDEN):
             score = prior_of(ranking, max(suggester.unigrams[word].log_prob, LOWEST)) + ranking.stranger
             count = insert(ranked, count, len(ranked) - 1, score, 0.0, ITSELF, 0)
     total, best = 0.0, ranked[0].score

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from os.path import commonprefix
+from itertools import takewhile
 
 import pyarrow as pa
 
@@ -47,7 +47,9 @@ def train_errors(
     return manifest
 
 
-def write_spelling(folder: Place, manifest: Manifest, rules: Rules, lexicon: Iterable[str] | None, regional: Container[str] = ()) -> None:
+def write_spelling(
+    folder: Place, manifest: Manifest, rules: Rules, lexicon: Iterable[str] | None, regional: Container[str] = ()
+) -> None:
     """Add the edits, and perhaps a lexicon, to a draft. One `regional` spelling is never changed to another."""
     pairs = sorted(rules)
     edits = {"intended": [a for a, _ in pairs], "typed": [b for _, b in pairs], "log_prob": [rules[p] for p in pairs]}
@@ -90,14 +92,22 @@ def _edits(steps: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
                 yield intended, typed
 
 
+def _shared_start(a: str, b: str) -> str:
+    return "".join(x for x, _ in takewhile(lambda pair: pair[0] == pair[1], zip(a, b, strict=False)))
+
+
 def _aligned(intended: str, typed: str) -> list[tuple[str, str]]:
     """The fewest steps from one word to the other, each a letter or nothing for a letter or nothing."""
-    head = commonprefix([intended[:-1], typed[:-1]])
-    tail = commonprefix([intended[len(head) :][::-1], typed[len(head) :][::-1]])[::-1]
+    head = _shared_start(intended[:-1], typed[:-1])
+    tail = _shared_start(intended[len(head) :][::-1], typed[len(head) :][::-1])[::-1]
     a, b = (word[len(head) : len(word) - len(tail)] for word in (intended, typed))
     best: dict[tuple[int, int], tuple[int, list[tuple[str, str]]]] = {(0, 0): (0, [])}
     for i, j in ((i, j) for i in range(len(a) + 1) for j in range(len(b) + 1) if i or j):
-        moves = [(best[i - di, j - dj], (a[i - di : i], b[j - dj : j])) for di, dj in ((1, 1), (1, 0), (0, 1)) if di <= i and dj <= j]
+        moves = [
+            (best[i - di, j - dj], (a[i - di : i], b[j - dj : j]))
+            for di, dj in ((1, 1), (1, 0), (0, 1))
+            if di <= i and dj <= j
+        ]
         (cost, steps), step = min(moves, key=lambda move: move[0][0] + (move[1][0] != move[1][1]))
         best[i, j] = cost + (step[0] != step[1]), [*steps, step]
     return [*zip(head, head, strict=True), *best[len(a), len(b)][1], *zip(tail, tail, strict=True)]

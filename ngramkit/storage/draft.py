@@ -77,8 +77,9 @@ class Draft:
         listed = ((self.output / NAME).read() or b"").decode(errors="replace")
         self._remove([self.folder.name, *(name for name in self._moved if name not in listed)])
         if not self.output.remote:
-            with suppress(OSError):
-                Path(self.output.path).rmdir()  # Only an empty folder goes.
+            for folder in *Path(self.output.path).glob("?grams"), Path(self.output.path):
+                with suppress(OSError):
+                    folder.rmdir()  # Only an empty one goes.
 
     def _contents(self) -> list[str]:
         return [path.removeprefix(self.output.path).lstrip("/") for path in self.output.files()]

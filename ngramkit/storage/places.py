@@ -98,7 +98,7 @@ class Place:
 STANDARD_INPUT = Place("-")
 
 
-def places(locations: Location | Iterable[Location]) -> list[Place]:
+def places(locations: Location | Iterable[Location | Place]) -> list[Place]:
     """One location or several, parsed. A lone dash is standard input."""
     listed = [locations] if isinstance(locations, str | os.PathLike) else list(locations)
     if not listed:

@@ -107,9 +107,7 @@ def opened(folder: Place, name: str, size: int, words: Sequence[str] = ()) -> It
                 raise OSError(f"it has {file.size():,} bytes, not {size:,}")
             yield pq.ParquetFile(file, read_dictionary=words, page_checksum_verification=True)
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-        raise NgramkitError(
-            f"{place}: missing or damaged ({first_line(error)}); restore it or count again"
-        ) from error
+        raise NgramkitError(f"{place}: missing or damaged ({first_line(error)}); restore it or count again") from error
 
 
 def read_rows(folder: Place, name: str, size: int, order: int) -> Iterator[Rows]:

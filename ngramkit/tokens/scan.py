@@ -6,17 +6,7 @@ import numpy as np
 
 from ngramkit.native.jit import Array, helper, kernel
 from ngramkit.native.strings import Strings, decode, read_only
-from ngramkit.tokens.characters import (
-    APOSTROPHE,
-    BREAK,
-    COMMA,
-    DIGIT,
-    GAP,
-    LETTER,
-    MARK,
-    STOP,
-    character_kinds,
-)
+from ngramkit.tokens.characters import APOSTROPHE, BREAK, COMMA, DIGIT, GAP, LETTER, MARK, STOP, character_kinds
 
 
 class Spans(NamedTuple):

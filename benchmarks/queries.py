@@ -1,0 +1,84 @@
+"""Segmenting and spelling, beside instant-segment, wordsegment and SymSpell."""
+
+import sys
+import tempfile
+from functools import partial
+from importlib.resources import files
+
+import pyarrow as pa
+import SymSpellCppPy
+import symspellpy
+from corpora import Data
+from harness import cli, compare, duration, each, medians, process, report, script
+from on_spark import INSTANT
+
+import ngramkit
+
+UNIGRAMS = str(files("symspellpy") / "frequency_dictionary_en_82_765.txt")
+BIGRAMS = str(files("symspellpy") / "frequency_bigramdictionary_en_243_342.txt")
+ONE_OFF_SYMSPELL = """
+import sys, symspellpy
+speller = symspellpy.SymSpell()
+speller.load_dictionary(sys.argv[1], 0, 1)
+print(speller.lookup_compound(sys.argv[2], 2)[0].term)
+"""
+
+
+def segmenting(data: Data) -> None:
+    exec(INSTANT, peer := {})
+    segmenter = ngramkit.Segmenter()
+    for name, texts in ("short strings", data.unspaced(200_000, 2, 3)), ("sentences", data.unspaced(30_000, 10, 20)):
+        batch = partial(segmenter.segment_many, pa.array(texts))
+        many, single, theirs = medians(batch, each(segmenter.segment, texts), each(peer["segment"], texts), rounds=7)
+        compare(f"`segment_many`, Arrow, {name}", many, "instant-segment", theirs, len(texts))
+        compare(f"`segment`, {name}", single, "instant-segment", theirs, len(texts))
+
+    texts = data.unspaced(1_000_000, 2, 3)
+    (lines := data.work / "lines.txt").write_text("".join(f"{text}\n" for text in texts))
+    piped, many, listed = medians(
+        partial(cli, "segment", stdin=lines),
+        partial(segmenter.segment_many, pa.array(texts)),
+        partial(segmenter.segment_many, texts),
+    )
+    compare("A million lines through the CLI", piped, "`segment_many`, Arrow", many)
+    compare("A million lines through the CLI", piped, "`segment_many`, a list", listed)
+
+    lines.write_text("cheapdealsandstuff\n")
+    one_off = partial(cli, "segment", "cheapdealsandstuff")
+    ours, theirs = medians(one_off, partial(process, sys.executable, "-m", "wordsegment", lines), rounds=7)
+    compare(f"A one-off `segment` ({one_off().megabytes:.0f} MB)", ours, "wordsegment", theirs)
+
+    def first_run() -> None:
+        with tempfile.TemporaryDirectory() as empty:
+            one_off(NGRAMKIT_CACHE=empty)
+
+    report("The first `segment` ever", duration(*medians(first_run, warm=False)))
+
+
+def spelling(data: Data) -> None:
+    words = list(
+        dict.fromkeys(row[0] for name in ("birkbeck", "norvig", "toefl") for row in data.gold(f"spell/{name}"))
+    )
+    speller, cpp, python = ngramkit.Speller(), SymSpellCppPy.SymSpell(), symspellpy.SymSpell()
+    cpp.load_dictionary(UNIGRAMS, 0, 1, " ")
+    python.load_dictionary(UNIGRAMS, 0, 1)
+    python.load_bigram_dictionary(BIGRAMS, 0, 2)
+    many, single, in_cpp, in_python = medians(
+        partial(speller.suggest_many, pa.array(words), top=1),
+        each(partial(speller.suggest, top=1), words),
+        each(lambda word: cpp.lookup(word, SymSpellCppPy.Verbosity.TOP, 2), words),
+        each(lambda word: python.lookup(word, symspellpy.Verbosity.TOP, 2), words),
+        rounds=9,
+    )
+    compare("`suggest_many(top=1)`, Arrow", many, "SymSpellCppPy", in_cpp, len(words))
+    compare("`suggest(top=1)`", single, "symspellpy", in_python, len(words))
+
+    prose = [row[0] for row in data.gold("context/jfleg")] + data.sentences(1200)
+    ours, theirs = medians(
+        partial(speller.correct_many, prose), each(lambda text: python.lookup_compound(text, 2), prose)
+    )
+    compare("`correct_many`, a sentence", ours, "symspellpy's `lookup_compound`", theirs, len(prose))
+
+    one_off = partial(cli, "correct", sentence := "It is a new, innovaive, and useful anayysis.")
+    ours, theirs = medians(one_off, partial(script, ONE_OFF_SYMSPELL, UNIGRAMS, sentence), rounds=5)
+    compare(f"A one-off `correct` ({one_off().megabytes:.0f} MB)", ours, "symspellpy", theirs)

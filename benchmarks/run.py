@@ -1,0 +1,36 @@
+"""Run the benchmarks, and print Markdown table rows. docs/benchmarks.md gives the set-up and the results.
+
+python benchmarks/run.py DATA WORK [SECTION...]
+"""
+
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from corpora import Data
+
+SECTIONS = {
+    "accuracy": "accuracy",
+    "counting": "counting",
+    "tenfold": "counting",
+    "spark": "on_spark",
+    "spark_tenfold": "on_spark",
+    "segmenting": "queries",
+    "spelling": "queries",
+    "estimating": "language",
+    "exploring": "language",
+    "interfaces": "interfaces",
+}
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3 or not set(sys.argv[3:]) <= SECTIONS.keys():
+        sys.exit(f"{__doc__}\nSections: {', '.join(SECTIONS)}")
+    root, work, *wanted = sys.argv[1:]
+    Path(work).mkdir(exist_ok=True)
+    if len(wanted) == 1:
+        print(f"\n## {wanted[0]}", flush=True)
+        getattr(import_module(SECTIONS[wanted[0]]), wanted[0])(Data(Path(root).resolve(), Path(work).resolve()))
+    else:  # Each in a fresh process, so that none inherits another's JVM or memory.
+        for section in wanted or SECTIONS:
+            subprocess.run([sys.executable, __file__, root, work, section], check=True)

@@ -1,0 +1,73 @@
+"""Oracles that are too simple to be wrong, and small helpers."""
+
+import random
+import socket
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from ngramkit.tokens.definition import sentences
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "data" / "sample"
+SAMPLE_TEXT = "".join(path.read_text("utf-8") for path in sorted(SAMPLE.glob("*.txt")))
+COMMAND = [sys.executable, "-m", "ngramkit"]
+
+
+def expected_counts(text, order):
+    """Every n-gram up to `order`, by `collections.Counter`."""
+    padded = [["<s>", *words, "</s>"] for words in sentences(text)]
+    return Counter(tuple(s[i : i + n]) for s in padded for n in range(1, order + 1) for i in range(len(s) - n + 1))
+
+
+def stored_rows(model):
+    """Every row of every table, read as any program would read it."""
+    tables = (pq.read_table(folder) for folder in sorted(Path(model).glob("?grams")))
+    return sorted((tuple(row.values()) for table in tables for row in table.to_pylist()), key=repr)
+
+
+def stored_counts(model):
+    rows = [
+        (tuple(v for v in row if isinstance(v, str)), next(v for v in row if not isinstance(v, str)))
+        for row in stored_rows(model)
+    ]
+    assert len(dict(rows)) == len(rows), "an n-gram has two rows"
+    return dict(rows)
+
+
+def zipf_text(tokens, words=2000, seed=0):
+    """Sentences of made-up words with a long tail."""
+    rng = random.Random(seed)
+    vocabulary = ["".join(rng.choices("abcdefghijklmnopé", k=rng.randint(1, 12))) for _ in range(words)]
+    drawn = rng.choices(vocabulary, [1 / rank for rank in range(1, words + 1)], k=tokens)
+    return "".join(word + rng.choice([" "] * 10 + [". ", "\n"]) for word in drawn) + "\n"
+
+
+def run(*arguments, stdin=b"", **options):
+    """The command line, in a process of its own."""
+    data = stdin.encode() if isinstance(stdin, str) else stdin
+    done = subprocess.run([*COMMAND, *map(str, arguments)], input=data, capture_output=True, **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    return done
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)

@@ -1,0 +1,168 @@
+import gzip
+from pathlib import Path
+
+import kenlm
+import pytest
+from support import SAMPLE_TEXT, stored_counts, stored_rows
+from symspellpy import SymSpell
+
+import ngramkit
+from ngramkit import NgramkitError
+
+COUNTS = {("new",): 30, ("york",): 12, ("new", "york"): 10}
+TABLES = {
+    "norvig": "new\t20\nNew\t10\nyork\t12\nnew york\t10\n",
+    "symspell": "\ufeffnew 30\r\nyork 12\r\n\r\nnew york 10",
+    "web-1t": gzip.compress(b"NEW\t30\nYork\t12\n,\t99\nNew York\t10\nYork ,\t4\n"),
+    "books-v2": "new\t1990\t10\t3\nnew\t1991\t20\t3\nnew_ADJ\t1990\t10\t3\nyork\t1990\t12\t1\nnew york\t1990\t10\t1\nnew _NOUN_\t1990\t10\t1\n",
+    "books-v3": "new\t1990,10,3\t1991,20,3\nyork_NOUN\t1990,12,1\nyork\t1990,12,1\nnew york\t1990,10,1\n",
+    "csv": 'rank,word,count\n1,new,30\n2,york,12\n3,"new york",10\n',
+    "spreadsheet": "My counts\r\n\r\nFrequency;W1;W2\r\n30;new;\r\n12.0;york;\r\n;;\r\n10;new;york\r\n".encode(
+        "utf-16"
+    ),
+    "no header": "new,30\nyork,12\nnew york,10\n",
+}
+
+
+def imported(data, **options):
+    Path("table").write_bytes(data.encode() if isinstance(data, str) else data)
+    ngramkit.import_counts("table", "model", **options)
+    return "model"
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_tables(here, name):
+    assert stored_counts(imported(TABLES[name])) == COUNTS
+
+
+def test_a_word_list_makes_a_working_model(here):
+    assert ngramkit.Segmenter(imported("Apple\npie\ncherry\n")).segment("cherryapplepie") == ["cherry", "apple", "pie"]
+
+
+def test_web_1t_unigrams_are_not_taken_twice(here):
+    (here / "1gms").mkdir()
+    for name in "vocab.gz", "vocab_cs.gz":
+        (here / "1gms" / name).write_bytes(gzip.compress(b"<S>\t7\n</S>\t7\nnew\t30\n"))
+    (here / "1gms" / "total").write_text("44\n")
+    ngramkit.import_counts("1gms", "model")
+    assert stored_counts("model") == {("new",): 30, ("<s>",): 7, ("</s>",): 7}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "a\t1\r\nb\t2\r\nc\tmany\r\n",
+        "a 1\n\nc -3\n",
+        "a\t1\nb\t2\nc\n",
+        "word,count\na,1\nc,1.500\n",
+        f"a\t1\nb\t1\nc\t{'9' * 30}\n",
+    ],
+)
+def test_a_bad_row_is_named(here, table):
+    with pytest.raises(NgramkitError, match="table, line 3"):
+        imported(table)
+
+
+@pytest.mark.parametrize(
+    "table", ["a\t9\nb\t9\nc\t9\na b\t5\n", "a\t9\nb\t9\nc\t9\na b\t500\nb c\t90\n", "a b c\t5\nb a\t2\n"]
+)
+def test_truncated_tables_sum_to_one_and_leave_room(here, table):
+    model = ngramkit.load(imported(table))
+    for context in "a", "b", "a b":
+        probabilities = model.probability_many(f"{context} {word}" for word in ["a", "b", "c", "</s>", "<unk>"])
+        assert sum(probabilities) == pytest.approx(1, abs=1e-5)
+        assert min(probabilities) > 0
+    with pytest.raises(NgramkitError, match="kneser-ney needs"):
+        ngramkit.load("model", smoothing="kneser-ney")
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+def test_a_merge_equals_counting_together(count_text, here, order):
+    halves = SAMPLE_TEXT[:6000], SAMPLE_TEXT[6000:12000]
+    merged = ngramkit.merge([count_text(half, order=order) for half in halves], "merged")
+    whole = count_text("\n".join(halves), order=order)
+    assert stored_rows("merged") == stored_rows(whole)
+    assert merged.complete
+    assert ngramkit.load("merged").score(SAMPLE_TEXT) == pytest.approx(ngramkit.load(whole).score(SAMPLE_TEXT))
+
+
+def test_pruned_models_add_up(count_text, here):
+    ngramkit.merge([count_text("a b a b c", min_count=2), count_text("a b", order=1)], "merged")
+    assert ngramkit.load("merged").count_many(["a", "c", "a b"]) == [3, 0, 2]
+
+
+def test_a_blend_follows_its_weights_and_keeps_bigrams(count_text, here):
+    pairs, words = count_text("a b " * 500), imported("a\t1\nc\t1\n")
+    ngramkit.merge([pairs, words], "blend", weights=[3, 1])
+    model = ngramkit.load("blend")
+    assert model.probability("c") == pytest.approx(1 / 8, rel=0.01)
+    assert model.probability("a b") > 0.95
+    with pytest.raises(NgramkitError, match="2 positive numbers"):
+        ngramkit.merge([pairs, words], "other", weights=[1])
+    with pytest.raises(NgramkitError, match="give --weights"):
+        ngramkit.merge([pairs, "blend"], "other")
+
+
+def test_a_small_corpus_blends_with_english(count_text, here):
+    ngramkit.merge(["english", count_text("give zorbatinib daily. zorbatinib helps")], "blend", weights=[99, 1])
+    assert ngramkit.Segmenter("blend").segment("takezorbatinibwithwater") == ["take", "zorbatinib", "with", "water"]
+    assert ngramkit.Speller("blend").correct("a peice of zorbatinb, basicly") == "a piece of zorbatinib, basically"
+
+
+SENTENCES = ["we the people of the united states", "the zzz shall be law", "of"]
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize(("order", "smoothing"), [(2, "kneser-ney"), (4, "kneser-ney"), (3, "katz"), (2, "add-k")])
+def test_arpa_scores_alike_in_kenlm_and_comes_back(count_text, here, order, smoothing):
+    model = ngramkit.load(
+        count_text(SAMPLE_TEXT[:20_000], order=order, min_count=[1, 1, 2][:order]), smoothing=smoothing
+    )
+    ngramkit.export(model, "model.arpa", format="arpa")
+    theirs = kenlm.Model("model.arpa")
+    assert [theirs.score(line) for line in SENTENCES] == pytest.approx(model.score_many(SENTENCES), abs=1e-4)
+    saved = b"Made by some tool\r\n\r\n" + Path("model.arpa").read_bytes().replace(b"\n", b"\r\n")
+    back = ngramkit.load(imported(saved))
+    assert back.score_many(SENTENCES) == pytest.approx(model.score_many(SENTENCES), abs=1e-4)
+    ngramkit.export(back, "again.arpa.gz", format="arpa")
+    assert sorted(gzip.decompress(Path("again.arpa.gz").read_bytes()).split(b"\n")) == sorted(
+        Path("model.arpa").read_bytes().split(b"\n")
+    )
+
+
+ARPA = "\\data\\\nngram 1=4\nngram 2=2\n\n\\1-grams:\n-99 <s> -0.3\n-0.5 </s>\n-0.5 A -0.2\n-0.5 B\n\n\\2-grams:\n-0.1 <s> A\n-0.2 A B\n\n\\end\\\n"
+
+
+def test_arpa_in_capitals(here):
+    assert ngramkit.load(imported(ARPA)).score("a b") == pytest.approx(-0.1 - 0.2 - 0.5)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("-0.2 A B", "-0.2 A", "line 13"),
+        ("-0.2 A B", "x A B", "line 13"),
+        ("-0.2 A B", "-0.2 A C", "line 13.*not listed"),
+        ("-0.5 B", "-0.5 a", "line 9.*twice"),
+        ("\\end\\\n", "", "line 13.*cut short"),
+        ("ngram 2=2", "ngram 2=3", "line 3.*lists 2"),
+        ("\\2-grams:", "\\9-grams:", "line 11"),
+    ],
+)
+def test_malformed_arpa(here, right, wrong, message):
+    with pytest.raises(NgramkitError, match=message):
+        imported(ARPA.replace(right, wrong))
+
+
+def test_count_exports_load_elsewhere(sample, here):
+    model, theirs = ngramkit.load(sample), SymSpell()
+    for order in 1, 2:
+        ngramkit.export(sample, f"{order}.txt", format="symspell", order=order)
+        ngramkit.export(sample, f"{order}.tsv", format="tsv", order=order)
+    assert theirs.load_dictionary("1.txt", 0, 1)
+    assert theirs.load_bigram_dictionary("2.txt", 0, 2)
+    assert [theirs.words["people"], theirs.bigrams["united states"]] == model.count_many(["people", "united states"])
+    norvig = dict(line.split("\t") for line in Path("2.tsv").read_text().splitlines())
+    assert int(norvig["<s> the"]) == model.count("<s> the")
+    with pytest.raises(NgramkitError, match="--overwrite"):
+        ngramkit.export(sample, "1.txt", format="tsv")

@@ -1,0 +1,115 @@
+"""The segmenter's and the speller's searches, against enumeration."""
+
+import math
+from functools import cache
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import zipf_text
+
+import ngramkit
+from ngramkit.language.letters import letter_scores
+from ngramkit.native.strings import Strings
+from ngramkit.segmentation.evidence import Weights
+from ngramkit.segmentation.lexicon import priors
+from ngramkit.spelling.candidates import Ranking
+from ngramkit.spelling.suggesting import rank_all
+from ngramkit.spelling.tables import dictionary_of
+from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
+
+pytestmark = pytest.mark.kernels
+FOUR_LETTERS = str.maketrans("efghijklmnopé", "abcdabcdabcda")
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("four-letters")
+    (folder / "text.txt").write_text(zipf_text(1500, words=400).translate(FOUR_LETTERS))
+    ngramkit.count(folder / "text.txt", folder / "model")
+    return ngramkit.load(folder / "model")
+
+
+def enumerated(segmenter, text):
+    """The score of every way to cut `text`, with each piece read as a listed word or an unknown one."""
+    model, weights, letters = segmenter.model, segmenter.tables.weights, segmenter.tables.letters
+    prior, unigrams = priors(model), model.arrays.unigrams
+
+    @cache
+    def step(before, word, is_unknown):
+        backoff = float(unigrams["backoff"][before])
+        if is_unknown:
+            spelled = letter_scores(letters.numbers[[*map(ord, word)]], np.array([0, len(word)]), letters)[0]
+            return UNKNOWN, backoff + weights.unknown + weights.unknown_letter * len(word) + spelled
+        number, pair = model.ids([word])[0], [model.word(before), word]
+        if number == UNKNOWN:
+            return UNKNOWN, -math.inf
+        return number, math.log10(model.probability(pair)) if model.count(pair) else backoff + prior[number]
+
+    scores = {}
+    for cuts in product([False, True], repeat=len(text) - 1):
+        words = tuple(text[a:b] for a, b in pairwise([0, *(i + 1 for i, cut in enumerate(cuts) if cut), len(text)]))
+        for before, *readings in product([BOUNDARY, UNKNOWN], *[[False, True]] * len(words)):
+            total = 0.0
+            for word, is_unknown in zip(words, readings, strict=True):
+                before, score = step(before, word, is_unknown)
+                total += score + weights.word
+            scores[words] = max(scores.get(words, -math.inf), total)
+    return scores
+
+
+@given(text=st.text("abcd", min_size=1, max_size=8))
+def test_with_the_beam_off_the_search_equals_enumeration(model, text):
+    segmenter = ngramkit.Segmenter(model, weights=Weights(beam=math.inf))
+    scores, ranked = enumerated(segmenter, text), segmenter.segmentations(text, 4)
+    best = max(scores.values())
+    assert scores[tuple(segmenter.segment(text))] == pytest.approx(best, abs=1e-4)
+    assert ranked[0].score == pytest.approx(best, abs=1e-4)
+    assert all(found.score <= scores[tuple(found.words)] + 1e-4 for found in ranked)
+    assert all(a.score >= b.score - 1e-3 for a, b in pairwise(ranked))
+
+
+@given(texts=st.lists(st.text(st.sampled_from("abAB1'’ .\u0301ß\ud800") | st.characters(), max_size=30), max_size=30))
+def test_no_letter_is_lost_one_by_one_or_in_a_batch(model, texts):
+    segmenter, speller = ngramkit.Segmenter(model), ngramkit.Speller(model)
+    found = segmenter.segment_many(texts)
+    assert found == [segmenter.segment(text) for text in texts]
+    for text, words, mended, fixed in zip(
+        texts, found, segmenter.respace_many(texts), speller.correct_many(texts), strict=True
+    ):
+        assert [c for c in "".join(words) if c.isalpha()] == [c for c in text if c.isalpha()]
+        assert mended.replace(" ", "") == text.replace(" ", "")
+        assert all(text[change.start : change.end] == change.typed for change in fixed.changes)
+        assert fixed == speller.correct(text)
+
+
+def distance(a, b):
+    @cache
+    def d(i, j):
+        if not (i and j):
+            return i + j
+        swapped = i > 1 and j > 1 and (a[i - 1], a[i - 2]) == (b[j - 2], b[j - 1])
+        return min(
+            d(i - 1, j) + 1,
+            d(i, j - 1) + 1,
+            d(i - 1, j - 1) + (a[i - 1] != b[j - 1]),
+            d(i - 2, j - 2) + 1 if swapped else 99,
+        )
+
+    return d(len(a), len(b))
+
+
+@given(data=st.data())
+def test_candidates_equal_a_full_scan(model, data):
+    dictionary = dictionary_of(model, (), ())
+    words = dictionary.spellings.to_list()
+    typed = data.draw(st.sampled_from(words))
+    for _ in range(2):
+        at, letters = data.draw(st.integers(0, len(typed))), data.draw(st.sampled_from(["", "a", "d", "swap"]))
+        piece, gone = (typed[at : at + 2][::-1], 2) if letters == "swap" else (letters, data.draw(st.integers(0, 1)))
+        typed = typed[:at] + piece + typed[at + gone :] or "a"
+    (found,) = rank_all(Strings.of([typed]), dictionary.lexicon, Ranking(plausible=-math.inf), len(words))
+    near = {word: d for word in words if abs(len(word) - len(typed)) <= 2 and (d := distance(word, typed)) <= 2}
+    assert {words[c["entry"]]: c["distance"] for c in found if c["entry"] >= 0} == near

@@ -1,0 +1,191 @@
+"""Real Spark: a local session, a Connect server, and a standalone cluster."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import pyspark
+import pytest
+from support import (
+    ROOT,
+    SAMPLE,
+    expected_counts,
+    free_port,
+    is_listening,
+    run,
+    stored_counts,
+    stored_rows,
+    wait_for,
+    zipf_text,
+)
+
+import ngramkit
+
+BIN = Path(pyspark.__file__).parent / "bin"
+JOB = ROOT / "jobs" / "count_ngrams.py"
+ENVIRONMENT = {"SPARK_HOME": str(BIN.parent), "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+posix = pytest.mark.skipif(os.name != "posix", reason="Spark's launch scripts need a POSIX shell")
+
+
+@contextmanager
+def started(command, log, **environment):
+    """A process in a group of its own, which ends with all its children."""
+    with log.open("w") as out:
+        env = os.environ | ENVIRONMENT | environment
+        process = subprocess.Popen(map(str, command), stdout=out, stderr=out, env=env, start_new_session=True)
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@posix
+def test_spark_submit_gives_the_embedded_engines_rows(here):
+    Path("big.txt").write_text(zipf_text(400_000), "utf-8")
+    options = ["--order", "3", "--min-count", "1,2", "--memory", "32M"]
+    with started(
+        [BIN / "spark-submit", "--master", "local[2]", JOB, SAMPLE, "big.txt", "-o", "spark", *options], here / "log"
+    ) as job:
+        assert job.wait() == 0
+    run("count", SAMPLE, "big.txt", "-o", "local", *options[:4])
+    assert len(list(Path("spark/3grams").iterdir())) > 1
+    assert stored_rows("spark") == stored_rows("local")
+    assert ngramkit.load("spark").score("we the people") == pytest.approx(ngramkit.load("local").score("we the people"))
+
+
+def test_an_executors_error_is_one_line(here):
+    Path("a.txt").write_bytes(b"good\ncaf\xe9\n")
+    done = run("count", "a.txt", "-o", "model", "--master", "local[2]")
+    assert "a.txt, line 2" in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+    assert "\tat " not in done.stderr
+    assert not Path("model").exists()
+    assert "bad records: 1" in run("count", "a.txt", "-o", "model", "--master", "local[2]", "--skip-bad").stderr
+
+
+DATAFRAME_CALLS = """
+import sys
+from pyspark.sql import SparkSession
+import ngramkit.spark as nk
+
+builder = SparkSession.builder
+spark = (builder.remote if sys.argv[1].startswith("sc:") else builder.master)(sys.argv[1]).getOrCreate()
+df = spark.createDataFrame([("helloworld",), (None,), ("my collegue",)], "`the.body` string")
+nk.count(df, sys.argv[2], column="the.body")
+calls = (call("`the.body`") for call in (nk.segment, nk.respace, nk.correct))
+print([tuple(row) for row in df.select(*calls).collect()[1:]], df.select(nk.segment("`the.body`", sys.argv[2])).first()[0])
+"""
+
+
+@pytest.mark.parametrize("connect", [False, pytest.param(True, marks=posix)])
+def test_dataframe_calls(here, connect):
+    port = free_port()
+    server = [
+        BIN / "spark-submit",
+        "--master",
+        "local[2]",
+        "--class",
+        "org.apache.spark.sql.connect.service.SparkConnectServer",
+    ]
+    server += [
+        "--conf",
+        f"spark.connect.grpc.binding.port={port}",
+        "--conf",
+        "spark.connect.grpc.binding.address=127.0.0.1",
+        "spark-internal",
+    ]
+    with ExitStack() as stack:
+        if connect:
+            stack.enter_context(started(server, here / "log"))
+            wait_for(lambda: is_listening(port))
+        master = f"sc://127.0.0.1:{port}" if connect else "local[2]"
+        shown = subprocess.check_output(
+            [sys.executable, "-c", DATAFRAME_CALLS, master, here / "model"], env=os.environ | ENVIRONMENT, text=True
+        )
+        if connect:
+            assert run("count", SAMPLE, "-o", "files", "--master", master).returncode == 0
+            assert ngramkit.load("files").count("we the") == 1
+    assert shown.strip() == "[(None, None, None), (['my', 'collegue'], 'my collegue', 'my colleague')] ['helloworld']"
+    assert stored_counts("model") == expected_counts("helloworld\nmy collegue", 2)
+
+
+@posix
+def test_a_cluster_that_loses_a_worker_still_counts_exactly(here):
+    """The workers' own Python lacks ngramkit, and gets it as docs/clusters.md says."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "environment"], check=True)
+    subprocess.run(["environment/bin/pip", "install", "-q", "--no-compile", ROOT, "pandas"], check=True)
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "venv_pack",
+            "-q",
+            "--compress-level",
+            "1",
+            "-p",
+            "environment",
+            "-o",
+            "environment.tar.gz",
+        ],
+        check=True,
+    )
+    Path("big.txt").write_text(zipf_text(500_000, words=50_000) * 5, "utf-8")
+
+    port, deploy = free_port(), "org.apache.spark.deploy"
+    master, bare = f"spark://127.0.0.1:{port}", {"PYSPARK_PYTHON": str(here / "bare/bin/python")}
+    with ExitStack() as stack:
+        place = ["--host", "127.0.0.1", "--webui-port", 0]
+        stack.enter_context(
+            started(
+                [BIN / "spark-class", f"{deploy}.master.Master", "--port", port, *place],
+                here / "master.log",
+                SPARK_MASTER_OPTS="-Dspark.master.rest.enabled=false",
+                **bare,
+            )
+        )
+        wait_for(lambda: is_listening(port))
+        workers = [
+            stack.enter_context(
+                started(
+                    [BIN / "spark-class", f"{deploy}.worker.Worker", master, "-c", 1, "-d", here / name, *place],
+                    here / f"{name}.log",
+                    **bare,
+                )
+            )
+            for name in ("first", "second")
+        ]
+        wait_for(lambda: Path("master.log").read_text().count("Registering worker") == 2)
+        submit = [BIN / "spark-submit", "--master", master, "--archives", "environment.tar.gz#environment"]
+        submit += [
+            "--conf",
+            "spark.speculation=true",
+            "--conf",
+            "spark.speculation.quantile=0.1",
+            "--conf",
+            "spark.speculation.multiplier=1",
+        ]
+        pythons = {"PYSPARK_DRIVER_PYTHON": sys.executable, "PYSPARK_PYTHON": "./environment/bin/python"}
+        job = stack.enter_context(
+            started(
+                [*submit, JOB, "big.txt", "-o", "model", "--order", 3, "--memory", "32M"], here / "job.log", **pythons
+            )
+        )
+
+        def both_are_merging():
+            ran = [log.read_text() for log in here.glob("*/app-*/*/stderr")]
+            return job.poll() is not None or (
+                sum("Finished task" in log for log in ran) == 2 and any(here.glob("model/_draft-*/3grams/*"))
+            )
+
+        wait_for(both_are_merging, 400)
+        assert job.poll() is None, Path("job.log").read_text()[-1500:]
+        os.killpg(workers[0].pid, signal.SIGKILL)
+        assert job.wait(400) == 0, Path("job.log").read_text()[-1500:]
+    ngramkit.count("big.txt", "local", order=3)
+    assert stored_rows("model") == stored_rows("local")

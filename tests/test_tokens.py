@@ -1,0 +1,70 @@
+import unicodedata
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ngramkit.native.strings import Strings
+from ngramkit.tokens.definition import normalize, sentences, tokens
+from ngramkit.tokens.scan import are_tokens, scan
+from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, Vocabulary, find_words, normalized
+
+pytestmark = pytest.mark.kernels
+AWKWARD = st.sampled_from([*"aZé'’.,!?… \n\r19-_٣ΣЖ。।\u0301\u09be\u200d\u00ad\u2028😀中"])
+TEXTS = st.text(AWKWARD | st.characters(codec="utf-8"), max_size=40)
+
+
+def scanned(text):
+    data, found = (text + "\n").encode(), [[]]
+    for start, end in zip(*scan(np.frombuffer(data, np.uint8)), strict=True):
+        found[-1].append(normalize(data[start:end].decode())) if start < end else found.append([])
+    return found[:-1]
+
+
+@given(TEXTS)
+@settings(max_examples=600)
+def test_the_kernel_matches_the_definition(text):
+    assert scanned(text) == sentences(text)
+
+
+@given(TEXTS)
+def test_decomposed_text_gives_the_same_tokens(text):
+    assert scanned(unicodedata.normalize("NFD", text)) == scanned(unicodedata.normalize("NFC", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Cafe\u0301 CAFÉ", [["café", "café"]]),
+        ("Don’t 'quote' me", [["don't", "quote", "me"]]),
+        ("МОСКВА — Столица", [["москва", "столица"]]),
+        ("বাংলা ভাষা। น้ำ ผู้ใหญ่", [["বাংলা", "ভাষা"], ["น้ำ", "ผู้ใหญ่"]]),
+        ("It cost 1,250.50 at example.com. Wow!", [["it", "cost", "1,250.50", "at", "example", "com"], ["wow"]]),
+        ("hy\u00adphen\r\nmp3", [["hyphen"], ["mp", "3"]]),
+    ],
+)
+def test_scripts(text, expected):
+    assert scanned(text) == expected
+
+
+@given(st.lists(TEXTS))
+def test_are_tokens(texts):
+    expected = [len(tokens(t)) == 1 and tokens(t)[0] == normalize(t) and t[0] != "\u00ad" for t in texts]
+    usable = ["\u00ad" not in text for text in texts]
+    assert are_tokens(Strings.of(texts))[usable].tolist() == np.array(expected, bool)[usable].tolist()
+
+
+@given(st.lists(TEXTS))
+def test_arrow_normalises_alike(texts):
+    assert normalized(pa.array(texts, pa.large_string())).to_pylist() == [normalize(text) for text in texts]
+
+
+@given(st.lists(st.text("abé", max_size=20), max_size=80))
+def test_a_vocabulary_is_a_dict(words):
+    vocabulary, ids = Vocabulary(), {"": BOUNDARY}
+    for part in words[:5], words[5:]:
+        assert vocabulary.add(Strings.of(part)).tolist() == [ids.setdefault(word, len(ids) + 1) for word in part]
+    assert vocabulary.words.to_list()[1:] == list(ids)
+    assert find_words(vocabulary.table, Strings.of([*ids, "c"])).tolist() == [*ids.values(), UNKNOWN]
