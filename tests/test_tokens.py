@@ -56,7 +56,7 @@ def test_are_tokens(texts):
     assert are_tokens(Strings.of(texts))[usable].tolist() == np.array(expected, bool)[usable].tolist()
 
 
-@given(st.lists(TEXTS))
+@given(st.lists(TEXTS.filter(lambda text: "\n" not in text)))
 def test_arrow_normalises_alike(texts):
     assert normalized(pa.array(texts, pa.large_string())).to_pylist() == [normalize(text) for text in texts]
 

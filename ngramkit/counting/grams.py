@@ -90,7 +90,9 @@ def _add(grams: Array, values: Array, slots: Array) -> int:
     """Add the rows, and return how many were new."""
     new = 0
     for row in range(len(grams)):
-        prefetch(slots, _home(slots, grams, min(row + 2 * LOOKAHEAD, len(grams) - 1)))
+        ahead = _home(slots, grams, min(row + LOOKAHEAD, len(grams) - 1))
+        prefetch(slots, ahead)
+        prefetch(slots, ahead + 2)  # A probe often runs on into the next cache line.
         at = _home(slots, grams, row)
         while _holds_another(slots[at].words, grams, row):
             at = at + 1 if at + 1 < len(slots) else 0

@@ -45,15 +45,16 @@ def summed(pieces: Iterable[Piece], order: int, columns: list[str]) -> Rows:
     """The pieces added together."""
     words, table = Vocabulary(), None
     for piece in pieces:
-        table = table or GramTable(order, len(columns), 2 * len(piece.grams))
+        if table is None:  # The first piece is the best hint of how much is to come.
+            words, table = Vocabulary(2 * len(piece.words)), GramTable(order, len(columns), 5 * len(piece.grams) // 2)
         table.add(words.add(Strings.from_arrow(piece.words)).take(piece.grams), piece.values)
     grams, values = (table or GramTable(order, len(columns))).drain()
     return Rows(words.words.to_arrow(), grams, dict(zip(columns, values.T, strict=True)))
 
 
 def _small_counts(counts: Array, real: Array) -> list[int]:
-    tallies = np.bincount(np.minimum(counts, SMALL_COUNTS + 1) * real, minlength=SMALL_COUNTS + 1)
-    return [int(tally) for tally in tallies[1 : SMALL_COUNTS + 1]]
+    small = np.minimum(counts, SMALL_COUNTS + 1).astype(np.uint8) * real
+    return [int(np.count_nonzero(small == count)) for count in range(1, SMALL_COUNTS + 1)]
 
 
 def _hand_down(rows: Rows, pruned: Array, adjusted: Array, job: Job) -> Iterator[tuple[int, Piece]]:

@@ -12,6 +12,7 @@ from ngramkit.native.bits import LOOKAHEAD, load_seven, prefetch, store_eight
 from ngramkit.native.jit import Array, helper, kernel
 from ngramkit.native.strings import Strings
 from ngramkit.native.threads import in_threads
+from ngramkit.smoothing.estimate import Finished
 from ngramkit.smoothing.words import parts
 from ngramkit.tokens.definition import END, START
 from ngramkit.tokens.vocabulary import BOUNDARY
@@ -23,7 +24,7 @@ SLACK = 8  # Words and digits are copied eight bytes at a time.
 
 def arpa_lines(model: Model) -> Iterator[Array]:
     """The file, in blocks of bytes."""
-    words, smoothed = estimator(model)
+    words, smoothed = estimator(model, for_lookups=False)
     # </s> follows the last word, and a boundary that is not last in its n-gram is <s>, after that.
     names = words.vocabulary.words
     data = np.concatenate([names.data, _bytes(END + START), np.zeros(SLACK, np.uint8)])
@@ -31,15 +32,13 @@ def arpa_lines(model: Model) -> Iterator[Array]:
     sizes = [names.size + 1, *smoothed.sizes.values()]
     yield _bytes("\\data\\\n" + "".join(f"ngram {order}={size}\n" for order, size in enumerate(sizes, 1)))
     begun = 0
-    for grams, ids in smoothed:
-        order = grams.shape[1]
-        if order > begun:
-            yield _bytes(f"\n\\{(begun := order)}-grams:\n")
-        if order == 1:
-            backoff = f"\t{max(smoothed.model.unigrams['backoff'][BOUNDARY], LOG_ZERO):.6f}"
-            yield _bytes(f"{LOG_ZERO:.0f}\t{START}{backoff if model.order > 1 else ''}\n")
-        write = partial(_block, grams, ids, smoothed.model.level(order), spelled, order < model.order)
-        yield from in_threads(write, parts(len(ids)))
+    for finished in smoothed:
+        if finished.grams.shape[1] > begun:
+            yield _bytes(f"\n\\{(begun := begun + 1)}-grams:\n")
+        if begun == 1:
+            backoff = "" if finished.backoffs is None else f"\t{max(finished.backoffs[BOUNDARY], LOG_ZERO):.6f}"
+            yield _bytes(f"{LOG_ZERO:.0f}\t{START}{backoff}\n")
+        yield from in_threads(partial(_block, finished, spelled), parts(len(finished.grams)))
     yield _bytes("".join(f"\n\\{order}-grams:\n" for order in range(begun + 1, model.order + 1)) + "\n\\end\\\n")
 
 
@@ -47,9 +46,10 @@ def _bytes(text: str) -> Array:
     return np.frombuffer(text.encode(), np.uint8)
 
 
-def _block(grams: Array, ids: Array, level: Array, spelled: Strings, has_backoff: bool, part: slice) -> Array:
-    grams, values = grams[part].copy(), level.take(ids[part])
-    log_probs, backoffs = (np.clip(values[name], LOG_ZERO, -LOG_ZERO) for name in ("log_prob", "backoff"))
+def _block(finished: Finished, spelled: Strings, part: slice) -> Array:
+    grams, log_probs = finished.grams[part].astype(np.intp), finished.log_probs[part].clip(LOG_ZERO, -LOG_ZERO)
+    has_backoff = finished.backoffs is not None
+    backoffs = log_probs * 0 if finished.backoffs is None else finished.backoffs[part].clip(LOG_ZERO, -LOG_ZERO)
     ends = grams[:, -1] == BOUNDARY
     grams[ends, -1], backoffs[ends] = spelled.size - 2, 0
     grams[grams[:, 0] == BOUNDARY, 0] = spelled.size - 1
@@ -89,7 +89,8 @@ def _number(value: float, out: Array, at: int) -> int:
     out[at] = ZERO + millionths // 10_000_000
     at += millionths >= 10_000_000
     text = ZERO + millionths // 1_000_000 % 10 | POINT << 8
-    for place, unit in (2, 100_000), (3, 10_000), (4, 1000), (5, 100), (6, 10), (7, 1):
-        text |= ZERO + millionths // unit % 10 << 8 * place
+    for place in range(7, 1, -1):
+        text |= ZERO + millionths % 10 << 8 * place
+        millionths //= 10
     store_eight(out, at, text)
     return at + 8

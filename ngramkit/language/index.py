@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from ngramkit.language.model import Model
 
 
-def estimator(model: "Model") -> tuple[Words, Estimator]:
+def estimator(model: "Model", for_lookups: bool = True) -> tuple[Words, Estimator]:
     """The model's words, and what will smooth its tables."""
     words = choose_words(model.stored, model.min_count, model.max_words)
-    return words, Estimator(model.stored, words, model.smoother, model.min_count, model.memory)
+    return words, Estimator(model.stored, words, model.smoother, model.min_count, model.memory, for_lookups)
 
 
 def build_index(model: "Model") -> Arrays:

@@ -52,6 +52,11 @@ class Strings(NamedTuple):
         buffers = [None, pa.py_buffer(self.offsets), pa.py_buffer(self.data)]
         return pa.Array.from_buffers(pa.large_string(), self.size, buffers)
 
+    def to_lines(self) -> Array:
+        """The bytes, with a line feed after each string."""
+        data, offsets = self.part(0, self.size)
+        return np.insert(data, offsets[1:], ord("\n"))
+
     def to_list(self) -> list[str]:
         data = self.data[self.offsets[0] : self.offsets[-1]].tobytes()
         offsets, text = self.offsets - self.offsets[0], data.decode("utf-8", SURROGATES)

@@ -140,4 +140,6 @@ def _probe(model: Backoff, order: int, key: int) -> int:
 def _look_ahead(ids: Array, words: Array, model: Backoff, order: int, i: int) -> None:
     ahead = min(i + LOOKAHEAD, len(ids) - 1)
     if ids[ahead] != MISSING:
-        expect(model, order, ids[ahead], words[ahead])
+        home = _home(model, order, key_of(ids[ahead], words[ahead]))
+        prefetch(model.slots, home)
+        prefetch(model.slots, home + 3)  # A probe often runs on into the next cache line.

@@ -97,13 +97,19 @@ def kneser_ney() -> Smoother:
     return Smoother(kept, adjusted=True)
 
 
-def left_over(rest: Rest, total: Array, kept: Array, covered: Array | float) -> tuple[Array, Array]:
-    """Each context's final total, and its back-off weight."""
+def with_room(rest: Rest, total: Array, kept: Array) -> Array:
+    """Each context's total. Katz discounts no large count, so one that has only those gets one more, for the unseen."""
+    roomy: Array = total + ((total == 0) | ((total == kept) & (rest is Rest.UNSEEN)))
+    return roomy
+
+
+def backoff_weight(rest: Rest, total: Array, kept: Array, covered: Array) -> Array:
+    """Each context's left-over share, spread over what the order below gives to the words that may have it."""
     if rest is Rest.FIXED:
-        return total, np.full(len(total), STUPID_WEIGHT)
-    # Katz discounts no large count, so a context that has only those gets one more, for the unseen.
-    total = total + ((total == 0) | ((total == kept) & (rest is Rest.UNSEEN)))
-    return total, (total - kept) / total / np.maximum(1 - covered, 1e-12)
+        return np.full(len(total), STUPID_WEIGHT)
+    total = with_room(rest, total, kept)
+    weight: Array = (total - kept) / total / np.maximum(1 - covered, 1e-12)
+    return weight
 
 
 def stretch(total: Array, kept: Array) -> None:

@@ -28,13 +28,7 @@ class Rows(NamedTuple):
     columns: dict[str, Array]
 
     def where(self, wanted: Array) -> "Rows":
-        """The wanted rows, with only the words that they use."""
-        grams = self.grams[wanted]
-        used = np.zeros(len(self.words), bool)
-        used[grams] = True
-        renamed = np.cumsum(used, dtype=np.int32) - 1
-        columns = {name: column[wanted] for name, column in self.columns.items()}
-        return Rows(self.words.filter(used), renamed[grams], columns)
+        return Rows(self.words, self.grams.compress(wanted, axis=0), {name: column[wanted] for name, column in self.columns.items()})
 
 
 def adjusted_counts(columns: dict[str, Array], opens: Array) -> Array:
@@ -84,17 +78,19 @@ def write_rows(folder: Place, rows: Rows, part: int, compact: bool = False) -> O
 def as_table(rows: Rows) -> pa.Table:
     """The rows with their words spelled out: a boundary is </s> in the last column, and <s> elsewhere."""
     order = rows.grams.shape[1]
-    is_boundary = pc.equal(rows.words, "")
-    inner, last = (pc.if_else(is_boundary, marker, rows.words) for marker in (START, END))
     if order == 1:
-        return pa.table({"w1": last.take(rows.grams[:, 0]), **rows.columns})
-    words = {
-        name: pa.DictionaryArray.from_arrays(
-            np.ascontiguousarray(rows.grams[:, k]), inner if k + 1 < order else last, safe=False
-        )
-        for k, name in enumerate(word_columns(order))
-    }
+        return pa.table({"w1": _marked(rows.words.take(rows.grams[:, 0]), END), **rows.columns})
+    words = {}
+    for k, name in enumerate(word_columns(order)):
+        used = np.zeros(len(rows.words), bool)  # Writing a dictionary costs far more than trimming it.
+        used[ids := rows.grams[:, k].astype(np.intp)] = True
+        dictionary = _marked(rows.words.filter(used), START if k + 1 < order else END)
+        words[name] = pa.DictionaryArray.from_arrays((np.cumsum(used, dtype=np.int32) - 1)[ids], dictionary, safe=False)
     return pa.table(words | rows.columns)
+
+
+def _marked(words: pa.Array, marker: str) -> pa.Array:
+    return pc.if_else(pc.equal(words, ""), marker, words)
 
 
 @contextmanager

@@ -27,7 +27,7 @@ def scan(text: Array, mid_sentence: bool = False) -> Spans:
 def are_tokens(words: Strings) -> Array:
     """Whether each string is exactly one token."""
     starts = words.offsets - words.offsets[0] + np.arange(len(words.offsets))
-    spans = scan(read_only(np.insert(words.part(0, words.size).data, starts[1:] - np.arange(1, len(starts)), 32)))
+    spans = scan(read_only(words.to_lines()))
     ends = np.full(starts[-1] + 1, -1)
     ends[spans.starts] = spans.ends
     whole: Array = (ends[starts[:-1]] == starts[1:] - 1) & (np.diff(starts) > 1)

@@ -76,7 +76,11 @@ class Vocabulary:
 
 
 def _grown(array: Array, needed: int) -> Array:
-    return array if len(array) >= needed else np.pad(array, (0, needed))
+    if len(array) >= needed:
+        return array
+    larger = np.zeros(2 * needed, array.dtype)
+    larger[: len(array)] = array
+    return larger
 
 
 def find_words(table: WordTable, words: Strings) -> Array:
@@ -99,13 +103,14 @@ def word_keys(text: Array, spans: Spans) -> Array:
 
 
 def normalized(words: "pa.Array") -> "pa.Array":
-    """`definition.normalize` of each word. Arrow does the ASCII ones, which need only lower case."""
-    import pyarrow as pa
+    """`definition.normalize` of each word. Arrow lowers the ASCII ones, and the rest go many to a call."""
     import pyarrow.compute as pc
 
-    others = pc.invert(pc.string_is_ascii(words))
-    replacements = pa.array(map(normalize, words.filter(others).to_pylist()), words.type)
-    return pc.replace_with_mask(pc.ascii_lower(words), others, replacements)
+    is_other = pc.invert(pc.string_is_ascii(words))
+    others = Strings.from_arrow(words.filter(is_other))
+    parts = (others.part(first, first + 2048) for first in range(0, others.size, 2048))
+    text = b"".join(normalize(part.to_lines().tobytes().decode()).encode() for part in parts)
+    return pc.replace_with_mask(pc.ascii_lower(words), is_other, Strings.from_lines(text).to_arrow().cast(words.type))
 
 
 @kernel(patience=50_000)
