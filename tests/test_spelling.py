@@ -22,6 +22,8 @@ from ngramkit import NgramkitError, Speller
         ("whatareyou doing", "what are you doing"),
         ("THE NEWW SEAASON", "THE NEW SEASON"),
         ("It is bigger then that.", "It is bigger than that."),
+        ("Teh cat ate bread adn butter", "The cat ate bread and butter"),
+        ("Recieve it today", "Receive it today"),
         ("The gover nment fell.", "The government fell."),
         ("It dosen’t  matter\tto me", "It doesn’t  matter\tto me"),
     ],

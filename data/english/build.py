@@ -63,15 +63,16 @@ def main(work: Path) -> None:
     ngramkit.merge([work / name for name in WEIGHTS], work / "blend", weights=[*WEIGHTS.values()], overwrite=True)
 
     counts = Counts().add_model(Stored.open(work / "blend"))
+    counted, regional = counts.vocabulary.words.to_list(), scowl(DIALECTS)
+    listed = scowl("english") | regional
+    lexicon = {word for word in listed if not word.endswith("'s")} | listed.intersection(counted)
+    slips = misspellings(member("codespell", "data/dictionary.txt"))
     tables = [(grams, rounded(numbers)) for grams, numbers in counts.tables()]
+    edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), lexicon)])
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
         manifest = write_tables(draft.folder, counts.vocabulary, tables, compact=True)
         manifest.blended = True
-        regional, counted = scowl(DIALECTS), set(counts.vocabulary.words.to_list())
-        words = {word for word in scowl("english") | regional if word in counted or not word.endswith("'s")}
-        slips = misspellings(member("codespell", "data/dictionary.txt"))
-        edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), words)])
-        write_spelling(draft.folder, manifest, edits, words, regional)
+        write_spelling(draft.folder, manifest, edits, lexicon, regional)
         draft.publish(manifest)
 
 

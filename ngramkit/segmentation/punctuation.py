@@ -46,8 +46,10 @@ SQUASHED = [
     r"(?<=\d,)(?=\d{4}|\d\d?(?!\d))|(?<=\d{4},)(?=\d)",  # May 5,2010, where 5,201 is one number.
     r"(?<=\p{L}{2}\.|[\d)]\.)(?=\p{Lu})|(?<=\p{L}\.)(?=\p{L}{2}|\d)|(?<=\d\.)(?=\p{L})",
     r"(?<=[\p{L}\p{Nd},.;:!?%)])(?=[(\[“$£€#])",
-    rf"(?<=[\p{{L}}\d.])(?=&)|(?<=&)(?={CASED})",
+    r"(?<=\p{Ll}\.?)(?=&(?!\w+;))|(?<=\p{Ll}\.?&)(?!\w+;)(?=\p{L})",  # Smith & Sons, but R&B and &amp;.
+    r"(?<=\p{Ll})(?=[=–]\p{L})|(?<=\p{Ll}[=–])(?=\p{L})",  # Between words, most en dashes part clauses.
     rf"(?<=\d{{4}})(?=–{DATE})|(?<=\d{{4}}–)(?={DATE})",  # A range of whole dates.
+    r"(?<=\p{Ll}{2})(?=['‘]\p{Lu}\p{Ll})",  # An opening quote.
     r"(?<=\p{Ll}s['’])(?=\p{L}{2})",  # The players'union.
 ]
 

@@ -23,30 +23,30 @@ from ngramkit.tokens.definition import pattern
 class Trust(NamedTuple):
     """What it costs, as log10 odds, to disagree with the spaces as typed."""
 
-    add: float = 6.0
+    add: float = 6.4
     remove: float = 6.0
     probe: float = 2.5  # To remove a space in the first pass. One stray space proves nothing; several do.
     # On a line where every space was found wrong, and how fast the costs rise as fewer were.
     add_when_damaged: float = 0.1
-    remove_when_damaged: float = 0.0
     slope: float = 3.0
 
 
 TRUST = Trust()
 # Running text holds more names and typos than a hashtag does, and its capitals mark few of its words.
 WEIGHTS = Weights(
-    word=-0.5,
-    word_in_prose=-0.5,
+    word=0.1,
+    word_in_prose=-0.1,
     unknown=-2.4,
     unknown_letter=-0.2,
-    hump=4.5,
-    lower_among_humps=0.0,
+    hump=5.0,
     capitals=-1.0,
     last_capital=-0.5,
+    lower_among_humps=0.0,
 )
 SQUASHED = 0.5  # A line that lacked this share of its spaces has lost those beside numbers and signs too.
 LETTERS_PER_SPACE = 14  # No language that writes spaces averages so many.
 SHORTEST_SENTENCE = 7
+SENTENCE_LIKE = r"\p{Ll}{3}.*[.:?!)]$|\p{Ll}{3}[\d,]|\d\p{Lu}\p{Ll}{3}|^\p{Lu}.*(\p{Ll}\p{Lu}.*){2}"
 
 
 def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Found]) -> list[str]:
@@ -65,7 +65,7 @@ def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Foun
     if len(again):
         with np.errstate(divide="ignore"):
             add = np.minimum(trust.add_when_damaged - trust.slope * np.log10(missing[again]), trust.add)
-            remove = np.minimum(trust.remove_when_damaged - trust.slope * np.log10(stray[again]), trust.remove)
+            remove = np.minimum(-trust.slope * np.log10(stray[again]), trust.remove)
         found = find(strings, np.column_stack([add, remove]), WEIGHTS)
         for i, line in zip(again, _mended(strings, found, missing[again] >= SQUASHED)[0].to_list(), strict=True):
             lines[i] = line
@@ -78,7 +78,7 @@ def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Foun
 def _is_squashed(line: str) -> bool:
     """Whether the line has too few spaces for its small letters. Scripts without case often have none."""
     most = LETTERS_PER_SPACE * (line.count(" ") + line.count("\t") + line.count("\n") + 1)
-    if most == LETTERS_PER_SPACE and pattern(r"\p{Ll}{3}.*[.:?!)]$|\p{Ll}{3}\d|\d\p{Lu}\p{Ll}{3}").search(line[:40]):
+    if most == LETTERS_PER_SPACE and pattern(SENTENCE_LIKE).search(line[:40]):
         most = SHORTEST_SENTENCE  # No space at all, and the look of a sentence or a title.
     return len(line) > most and sum(map(str.islower, line)) > most
 

@@ -45,9 +45,10 @@ class Ranking(NamedTuple):
     other_start: float = -1.0  # People seldom miss the first letter,
     same_sounds: float = 0.8  # and often keep the sounds
     same_letters: float = 0.8  # or the set of letters.
+    swapped: float = 0.8  # In a short word, having the same letters in another order is a telltale.
     stranger: float = -2.2  # For a typed word that was counted but is not in the lexicon being right.
     rough_edit: float = -1.4  # What an edit is guessed to cost before the error model is asked.
-    cheapest_edit: float = -0.9  # A candidate is skipped if it would lose even at this price.
+    cheapest_edit: float = -0.8  # A candidate is skipped if it would lose even at this price.
     plausible: float = -8.5  # With nothing near that scores this, the search goes further.
     shortlist: int = 12
 
@@ -188,6 +189,7 @@ def _shortlist(
         likeness = ranking.other_start * (lexicon.letters[entry.start + 1] != search.grid.typed[1])
         likeness += ranking.same_sounds * (entry.sound == word.sound)
         likeness += ranking.same_letters * ((entry.outline ^ word.outline) & SET_MASK == 0)
+        likeness += ranking.swapped * (entry.outline == word.outline and distance == 1 and word.size <= 4)
         rough = prior_of(ranking, entry.log_prob) + likeness + ranking.rough_edit * distance if distance else 0.0
         listed = insert(search.shortlist, listed, room, rough, likeness, search.meetings[k], distance)
     return listed

@@ -12,7 +12,7 @@ from ngramkit.native.strings import Strings, character_offsets, gather, offsets_
 from ngramkit.segmentation.segmenter import Segmenter
 from ngramkit.spelling.candidates import Ranking
 from ngramkit.spelling.edits import LONGEST_WORD
-from ngramkit.spelling.guards import GUARDED, NAME, SMALL, styles_of
+from ngramkit.spelling.guards import GUARDED, NAME, styles_of
 from ngramkit.spelling.sentences import CANDIDATES, CHANGE, JOIN, SPLIT, Context, Odds, Suspects, Trellis, find_changes
 from ngramkit.spelling.suggesting import rank_all
 from ngramkit.spelling.tables import CONFUSIONS, FORBIDDEN, Dictionary
@@ -98,7 +98,7 @@ class Corrector(NamedTuple):
         suspects = Suspects(
             rows, own, candidates.reshape(-1), offsets_of(counts * splits), pieces[np.repeat(splits, counts)]
         )
-        looks_slipped = (candidates["score"][:, 0] > unigrams[ids]) & (styles[doubted] == SMALL)
+        looks_slipped = (candidates["score"][:, 0] > unigrams[ids]) & (styles[doubted] != NAME)
         return suspects, doubted[looks_slipped]
 
     def _spelled_out(self, texts: Strings, tokens: Tokens, found: Array, suspects: Suspects) -> dict[int, list[Change]]:

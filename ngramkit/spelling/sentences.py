@@ -27,17 +27,18 @@ BEAM = 6.0
 class Odds(NamedTuple):
     """How ready the speller is to make each kind of change, in log10 units. Fitted on docs/benchmarks.md's sets."""
 
-    channel: float = 1.2  # The weight of the error model,
-    confusion: float = 0.7  # and its weight for a word that is in the lexicon.
-    unknown: float = -1.5  # For keeping a word that was never counted, besides its letters' score.
-    fix: float = -1.0  # For changing a word that is outside the lexicon,
-    real_word: float = -1.4  # or inside it.
-    split: float = -1.6  # For each space added,
-    join: float = -4.0  # or removed.
-    name: float = -3.0  # For changing a word with a capital inside a sentence,
-    opening: float = -2.0  # or at its start.
-    short: float = -1.9  # For each letter under four: one edit turns such a word into many others.
-    erudite: float = -11.0  # For any change, times the text's share of rare words, which come in company.
+    channel: float = 1.22  # The weight of the error model,
+    confusion: float = 0.8  # and its weight for a word that is in the lexicon.
+    unknown: float = -1.0  # For keeping a word that was never counted, besides its letters' score.
+    fix: float = -1.8  # For changing a word that is outside the lexicon,
+    real_word: float = -1.15  # or inside it.
+    split: float = -1.3  # For each space added,
+    join: float = -4.5  # or removed.
+    name: float = -2.8  # For changing a word with a capital inside a sentence,
+    opening: float = -2.9  # or at its start.
+    short: float = -2.0  # For each letter under four: one edit turns such a word into many others.
+    typical: float = 1.2  # A slip that costs less than this, such as teh, overcomes those doubts and the next.
+    erudite: float = -10.0  # For any change, times the text's share of rare words, which come in company.
 
 
 class Suspects(NamedTuple):
@@ -115,7 +116,9 @@ def _offer_all(context: Context, trellis: Trellis, token: int, at: int, wariness
         for k in range(row * CANDIDATES, (row + 1) * CANDIDATES):
             found = suspects.candidates[k]
             if found.entry >= 0:
-                local = reluctance + odds.fix + odds.channel * found.channel + odds.short * max(4 - size, 0)
+                excuse = max(odds.typical + found.channel, 0.0) if style != NAME else 0.0
+                doubt = min(reluctance + odds.short * max(4 - size, 0) + 2 * excuse, 0.0)
+                local = doubt + odds.fix + odds.channel * found.channel
                 _offer(
                     context,
                     trellis,

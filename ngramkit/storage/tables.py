@@ -28,7 +28,11 @@ class Rows(NamedTuple):
     columns: dict[str, Array]
 
     def where(self, wanted: Array) -> "Rows":
-        return Rows(self.words, self.grams.compress(wanted, axis=0), {name: column[wanted] for name, column in self.columns.items()})
+        return Rows(
+            self.words,
+            self.grams.compress(wanted, axis=0),
+            {name: column[wanted] for name, column in self.columns.items()},
+        )
 
 
 def adjusted_counts(columns: dict[str, Array], opens: Array) -> Array:
