@@ -108,7 +108,7 @@ class Data:
         """Distinct sentences from the first part, which no setting was fitted on."""
         lines = (self.english() / "part-0.txt").read_text("utf-8").splitlines()
         found = dict.fromkeys(part for line in lines for part in re.split(r"(?<=[a-z]\.) (?=[A-Z])", line) if part)
-        return random.Random(0).sample(list(found), count)
+        return random.Random(0).sample(list(found), min(count, len(found)))
 
     def unspaced(self, count: int, shortest: int, longest: int) -> list[str]:
         """Distinct runs of that many words, in a to z with no spaces."""

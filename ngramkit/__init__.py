@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ngramkit.counting.api import count as count
+    from ngramkit.engines import count as count
     from ngramkit.errors import NgramkitError as NgramkitError
     from ngramkit.evaluation.measures import evaluate as evaluate
     from ngramkit.evaluation.splitting import evaluate_split as evaluate_split
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from ngramkit.spelling.training import train_errors as train_errors
 
 _MODULES = {
-    "counting.api": ["count"],
+    "engines": ["count"],
     "errors": ["NgramkitError"],
     "evaluation.measures": ["evaluate"],
     "evaluation.splitting": ["evaluate_split", "learning_curve"],

@@ -4,17 +4,17 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from ngramkit.counting.job import min_counts_for
+from ngramkit.counting.job import min_counts_for, publish_counts
 from ngramkit.counting.local import Engine
 from ngramkit.errors import NgramkitError
 from ngramkit.native.scratch import parse_size
 from ngramkit.reading.formats import READERS
 from ngramkit.reading.lines import Reading
 from ngramkit.reading.splits import find_files
-from ngramkit.storage.draft import Draft, drafting
+from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places, reporting
 
@@ -46,9 +46,10 @@ def count(
         raise NgramkitError(f"--format {format}: choose one of {', '.join(READERS)}")
     with ExitStack() as stack:
         sources = places(inputs)
-        if STANDARD_INPUT in sources and master:
-            raise NgramkitError("standard input: Spark cannot read it; name files, or drop --master")
-        sources = [stack.enter_context(_spooled()) if source == STANDARD_INPUT else source for source in sources]
+        pipes = [s for s in sources if s == STANDARD_INPUT or (not s.remote and Path(s.path).is_fifo())]
+        if pipes and master:
+            raise NgramkitError(f"{pipes[0]}: Spark cannot read a pipe; name files, or drop --master")
+        sources = [stack.enter_context(_spooled(source)) if source in pipes else source for source in sources]
         files = find_files(sources, format, reading.skipped)
         if language and any(file.format != "wet" for file in files):
             raise NgramkitError("--language: only WET files state their language; drop it or the other inputs")
@@ -67,28 +68,19 @@ def count(
         return publish_counts(draft, manifest, str(sources[0]))
 
 
-def publish_counts(draft: Draft, manifest: Manifest, source: str) -> Manifest:
-    """Publish the counts, unless they hold no word."""
-    if not manifest.orders[0].total:
-        left_out = "".join(f" ({number:,} {what} skipped)" for what, number in manifest.skipped.items())
-        raise NgramkitError(f"{source}: no words found{left_out}; give input that holds text")
-    if manifest.orders[0].rows < 2:
-        raise NgramkitError(f"{source}: no word occurs {manifest.orders[0].min_count} times; lower --min-count")
-    draft.publish(manifest)
-    return manifest
-
-
 @contextmanager
-def _spooled() -> Iterator[Place]:
-    """Standard input as a file, whose size then sets the number of buckets."""
+def _spooled(pipe: Place) -> Iterator[Place]:
+    """Standard input or a named pipe as a file, whose size then sets the number of buckets."""
+    name = "standard input" if pipe == STANDARD_INPUT else str(pipe)
     with tempfile.TemporaryDirectory(prefix="ngramkit-") as folder:
-        path = Path(folder, "stdin")
-        with reporting(folder, "hold standard input", "free some space or set TMPDIR"), path.open("wb") as file:
-            shutil.copyfileobj(sys.stdin.buffer, file)
+        path = Path(folder, "piped")
+        with reporting(folder, f"hold {name}", "free some space or set TMPDIR"), path.open("wb") as file:
+            with nullcontext(sys.stdin.buffer) if pipe == STANDARD_INPUT else pipe.open() as stream:
+                shutil.copyfileobj(stream, file)
         try:
             yield Place.parse(path)
         except NgramkitError as error:
-            raise NgramkitError(str(error).replace(path.as_posix(), "standard input")) from error
+            raise NgramkitError(str(error).replace(path.as_posix(), name)) from error
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from support import COMMAND, SAMPLE, expected_counts, run, stored_counts, wait_f
 
 import ngramkit
 from ngramkit import NgramkitError
-from ngramkit.counting import api
+from ngramkit import engines
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
@@ -56,22 +56,22 @@ def test_an_output_may_not_overlap_an_input(here, output):
 
 
 def test_a_vanished_input_leaves_the_old_model(old, monkeypatch):
-    find = api.find_files
-    monkeypatch.setattr(api, "find_files", lambda *given: (find(*given), Path("new.txt").unlink())[0])
+    find = engines.find_files
+    monkeypatch.setattr(engines, "find_files", lambda *given: (find(*given), Path("new.txt").unlink())[0])
     with pytest.raises(NgramkitError, match=r"new\.txt: cannot read"):
         ngramkit.count("new.txt", old, overwrite=True)
     assert stored_counts(old) == expected_counts("the old model", 2)
 
 
 def test_of_two_jobs_the_later_is_refused(old, monkeypatch):
-    publish = api.publish_counts
+    publish = engines.publish_counts
 
     def overtaken(*given):
         monkeypatch.undo()
         ngramkit.count(old.parent / "new.txt", old, overwrite=True)
         return publish(*given)
 
-    monkeypatch.setattr(api, "publish_counts", overtaken)
+    monkeypatch.setattr(engines, "publish_counts", overtaken)
     with pytest.raises(NgramkitError, match="another job"):
         ngramkit.count(SAMPLE, old, overwrite=True)
     assert stored_counts(old) == expected_counts("a new one", 2)

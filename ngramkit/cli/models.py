@@ -48,7 +48,7 @@ def count(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     Example:
       ngramkit count corpus/ -o model/ --order 3 --min-count 1,2
     """
-    from ngramkit.counting.api import count
+    from ngramkit.engines import count
 
     if not inputs and sys.stdin.isatty():
         raise click.UsageError("Name an INPUT, or pipe text in.")

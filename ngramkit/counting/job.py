@@ -1,10 +1,11 @@
-"""What a counting job is asked to do, and how much of it each task takes."""
+"""What a counting job is asked to do, how much of it each task takes, and how it ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ngramkit.errors import NgramkitError
-from ngramkit.storage.manifest import MAX_ORDER
+from ngramkit.storage.draft import Draft
+from ngramkit.storage.manifest import MAX_ORDER, Manifest
 from ngramkit.storage.places import Place
 
 BUCKET_ROWS = 1 << 22  # Whatever the memory: larger tables are slower to probe.
@@ -62,3 +63,14 @@ def min_counts_for(order: int, min_count: int | Sequence[int]) -> tuple[int, ...
             f"--min-count {','.join(map(str, given))}: give up to {order} counts, from 1 and never falling"
         )
     return tuple(given + given[-1:] * (order - len(given)))
+
+
+def publish_counts(draft: Draft, manifest: Manifest, source: str) -> Manifest:
+    """Publish the counts, unless they hold no word."""
+    if not manifest.orders[0].total:
+        left_out = "".join(f" ({number:,} {what} skipped)" for what, number in manifest.skipped.items())
+        raise NgramkitError(f"{source}: no words found{left_out}; give input that holds text")
+    if manifest.orders[0].rows < 2:
+        raise NgramkitError(f"{source}: no word occurs {manifest.orders[0].min_count} times; lower --min-count")
+    draft.publish(manifest)
+    return manifest

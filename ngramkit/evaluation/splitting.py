@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ngramkit.counting.api import count
+from ngramkit.engines import count
 from ngramkit.errors import NgramkitError
 from ngramkit.evaluation.measures import Evaluation, evaluate, perplexity, unspaced_accuracy
 from ngramkit.language.model import Model, load

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngramkit.errors import NgramkitError
-from ngramkit.language.scoring import Scored, score_texts
+from ngramkit.language.scoring import USUAL_BYTES, Scored, Scratch, score_one, score_texts
 from ngramkit.native.batches import Texts, as_strings, each_part, run_batch
 from ngramkit.native.cache import Arrays, as_mapped, cached
-from ngramkit.native.jit import Array
+from ngramkit.native.jit import Array, Bound, PerThread
 from ngramkit.native.scratch import parse_size
 from ngramkit.native.strings import Strings
 from ngramkit.smoothing.arrays import Backoff, ids_of, last_log_probs
 from ngramkit.smoothing.smoothers import Smoother, choose
 from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import ENGLISH, Stored
+from ngramkit.tokens.characters import character_kinds
 from ngramkit.tokens.definition import END, START, normalize
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_words
 
@@ -95,7 +96,10 @@ class Model:
 
     def score(self, text: str) -> float:
         """The log probability of the text's sentences, with their ends."""
-        return float(self.scored(Strings.of([text])).log_probs.sum())
+        if not (text.isascii() and len(text) < USUAL_BYTES):
+            return float(self.scored(Strings.of([text])).log_probs.sum())
+        bound = self._scorer.own
+        return float(bound.run(f"{text.lower()}\n".encode(), bound.handle))
 
     def score_many(self, texts: Texts) -> Any:
         return run_batch(texts, self._scores, np.ndarray.tolist, _arrow_numbers)
@@ -189,6 +193,11 @@ class Model:
         from ngramkit.language.index import build_counts
 
         return self.derived("counts", build_counts)["counts"]
+
+    @cached_property
+    def _scorer(self) -> PerThread[Bound]:
+        tables = self.words, self.arrays, character_kinds()
+        return PerThread(lambda: Bound(score_one, (*tables, Scratch.empty())))
 
     def _scores(self, texts: Strings) -> Array:
         scored = self.scored(texts)

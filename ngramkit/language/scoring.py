@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.native.jit import Array, kernel
+from ngramkit.native.bits import LOOKAHEAD
+from ngramkit.native.jit import Array, helper, kernel
 from ngramkit.native.strings import Strings, read_only
-from ngramkit.smoothing.arrays import Backoff, lengthen
+from ngramkit.smoothing.arrays import MISSING, Backoff, expect, lengthen
 from ngramkit.tokens.definition import normalize
-from ngramkit.tokens.scan import Spans, scan
-from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_spans, find_words
+from ngramkit.tokens.scan import Spans, find_tokens, scan
+from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_spans, find_word, find_words, word_key
+
+USUAL_BYTES = 4096
 
 
 class Tokens(NamedTuple):
@@ -34,14 +37,63 @@ class Scored(NamedTuple):
         return np.where(self.offsets[1:] > self.offsets[:-1], sums, 0)
 
 
+class Scratch(NamedTuple):
+    """What scoring one short text writes."""
+
+    roles: Array
+    spans: Spans
+    ids: Array
+    grams: Array
+    log_probs: Array
+
+    @classmethod
+    def empty(cls) -> "Scratch":
+        starts, ends, ids, grams = np.empty((4, USUAL_BYTES + 2), np.int32)
+        return cls(np.empty(len(ids), np.uint8), Spans(starts, ends), ids, grams, np.empty(len(ids)))
+
+
 def score_texts(texts: Strings, words: WordTable, model: Backoff) -> Scored:
     _, _, ids, offsets = tokenized(texts, words)
-    log_probs = model.unigrams["log_prob"][ids].astype(np.float64)
-    grams = ids  # The n-gram that ends at each token: the next token's context.
-    for order in range(2, len(model.bounds)):
-        grams = np.concatenate([np.array([BOUNDARY if order == 2 else -1], np.int32), grams[:-1]])[: len(ids)]
-        lengthen(grams, ids, model, order, log_probs)
+    log_probs = np.empty(len(ids))
+    _score_all(ids, model, np.empty_like(ids), log_probs)
     return Scored(ids, log_probs, offsets)
+
+
+@kernel(patience=20_000)
+def _score_all(ids: Array, model: Backoff, grams: Array, log_probs: Array) -> None:
+    _score(ids, len(ids), model, grams, log_probs)
+
+
+@kernel(patience=20_000)
+def score_one(line: Array, space: tuple[WordTable, Backoff, Array, Scratch]) -> float:
+    """The log probability of a short line that is already in normal form."""
+    words, model, kinds, scratch = space
+    count = find_tokens(line, kinds, False, scratch.roles, scratch.spans)
+    for i in range(count):
+        start, end = scratch.spans.starts[i], scratch.spans.ends[i]
+        scratch.ids[i] = find_word(words, word_key(line, start, end), line, start, end)
+    return _score(scratch.ids, count, model, scratch.grams, scratch.log_probs)
+
+
+@helper
+def _score(ids: Array, count: int, model: Backoff, grams: Array, log_probs: Array) -> float:
+    """Fill `log_probs`, and return their sum. Within an order no lookup waits for another, so their misses overlap."""
+    for i in range(count):
+        grams[i], log_probs[i] = ids[i], model.unigrams[ids[i]].log_prob
+    for order in range(2, len(model.bounds)):
+        for i in range(1, min(LOOKAHEAD, count)):
+            expect(model, order, grams[i - 1], ids[i])
+        context = BOUNDARY if order == 2 else MISSING
+        for i in range(count):
+            if i + LOOKAHEAD < count:
+                expect(model, order, grams[i + LOOKAHEAD - 1], ids[i + LOOKAHEAD])
+            following = grams[i] + 0  # The n-gram that ends here is the next token's context.
+            grams[i], log_probs[i] = lengthen(model, order, context, ids[i], log_probs[i])
+            context = following
+    total = 0.0
+    for i in range(count):
+        total += log_probs[i]
+    return total
 
 
 def tokenized(texts: Strings, words: WordTable) -> Tokens:

@@ -144,7 +144,7 @@ def _write(path: Path, key: str, arrays: Arrays) -> None:
             table = json.dumps(contents).encode()
             file.write(table := table + len(table).to_bytes(8, "little"))
             file.flush()
-            os.fsync(file.fileno())
+            os.fsync(file.fileno())  # Or a power cut could leave a sealed file with holes in it.
         os.utime(draft, (1e9, 1e9))  # Long ago, so that even an immediate edit changes the time.
         draft.replace(path)
     finally:

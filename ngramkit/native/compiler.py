@@ -18,9 +18,10 @@ from numba.extending import NativeValue, intrinsic, lower_builtin, models, regis
 from ngramkit.native import bits
 from ngramkit.native.cache import cache_folder
 from ngramkit.native.jit import HELPERS, Array
+from ngramkit.native.unsigned import Pipeline
 
 # Kernels allocate nothing, so they can drop reference counting: an atomic step per array per call.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": Pipeline}
 INLINED = {**OPTIONS, "forceinline": True}
 WORD = ir.IntType(64)
 

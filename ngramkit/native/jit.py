@@ -2,10 +2,11 @@
 
 Loading numba costs half a second, so a one-off command never does. The same source must therefore
 give the same answer both ways, which sets three rules. A kernel allocates nothing: its caller
-passes every array. It takes no slices. And no number in it passes 63 bits (see `bits.mix`).
+passes every array. It takes no slices and no negative indices. And no number in it passes 63 bits (see `bits.mix`).
 """
 
 import os
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -64,13 +65,13 @@ class Bound:
     every call; once compiled, the handle is just the address of a copy that is already unpacked.
     """
 
-    def __init__(self, kernel: Kernel[..., int], bundle: tuple[Any, ...]) -> None:
+    def __init__(self, kernel: Kernel[..., Any], bundle: tuple[Any, ...]) -> None:
         self._kernel = kernel
         self._bundle = bundle
         self.handle: Any = None
-        self.run: Callable[[bytes, Any], int] = self._warm_up
+        self.run: Callable[[bytes, Any], Any] = self._warm_up
 
-    def _warm_up(self, data: bytes, _: Any) -> int:
+    def _warm_up(self, data: bytes, _: Any) -> Any:
         if self._kernel.compiled is None and not self._kernel._pays(data):
             return self._kernel.function(data, interpretable(self._bundle))
         from ngramkit.native.compiler import pin
@@ -78,6 +79,13 @@ class Bound:
         self.run, self._pinned = pin(self._kernel.compiled, self._bundle)
         self.handle = self._pinned.ctypes.data
         return self.run(data, self.handle)
+
+
+class PerThread(threading.local, Generic[R]):
+    """What `make` gives, made afresh in each thread: scratch space, and the kernel that is tied to it."""
+
+    def __init__(self, make: Callable[[], R]) -> None:
+        self.own = make()
 
 
 def interpretable(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """Many strings as one array of UTF-8 bytes and one of offsets, which is how kernels take them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -71,6 +71,18 @@ class Strings(NamedTuple):
         """Strings `start` to `stop`, on their own bytes."""
         offsets = self.offsets[start : stop + 1]
         return Strings(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+    def take(self, indices: Array) -> "Strings":
+        return gather(self.data, self.offsets.take(indices, mode="clip"), self.offsets.take(indices + 1, mode="clip"))
+
+    def replacing(self, texts: Mapping[int, str]) -> "Strings":
+        """A copy with other texts at some indices."""
+        if not texts:
+            return self
+        new, indices = Strings.of(texts.values()), np.arange(self.size)
+        indices[[*texts]] = self.size + np.arange(new.size)
+        data, offsets = self.part(0, self.size)
+        return Strings(np.append(data, new.data), np.append(offsets, new.offsets[1:] + len(data))).take(indices)
 
     @property
     def size(self) -> int:

@@ -1,8 +1,7 @@
 """`ngramkit.Segmenter`."""
 
-import threading
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from ngramkit.language.lattice import language_of
 from ngramkit.language.model import Model, as_model
 from ngramkit.native.batches import Texts, check_sizes, each_part, grouped, run_batch
-from ngramkit.native.jit import Array, Bound, interpretable
+from ngramkit.native.jit import Array, Bound, PerThread, interpretable
 from ngramkit.native.strings import Strings, character_offsets, gather, read_only
 from ngramkit.segmentation.evidence import Spacing, Weights
 from ngramkit.segmentation.lexicon import lexicon_of
@@ -49,11 +48,11 @@ class Segmenter:
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
         lexicon, letters = lexicon_of(self.model, self._words, self._forbid)
         self.tables = Tables(characters(), letters, lexicon, language_of(self.model), weights)
-        self._local = _Workspace(self.tables)
+        self._tools = PerThread(partial(_tools, self.tables))
 
     def segment(self, text: str) -> list[str]:
         """The words of `text`, as typed."""
-        bound, output = self._local.tools
+        bound, output = self._tools.own
         try:
             size = bound.run(str.encode(text), bound.handle)
         except UnicodeEncodeError:  # A lone surrogate.
@@ -122,13 +121,11 @@ def word_tuple(words: Iterable[str]) -> tuple[str, ...]:
     return (words,) if isinstance(words, str) else tuple(words)
 
 
-class _Workspace(threading.local):
-    """Each thread's scratch space, with the one-text kernel tied to it."""
-
-    def __init__(self, tables: Tables) -> None:
-        scratch = Scratch.sized(USUAL_BYTES, USUAL_DENSITY)
-        output = bytearray(len(scratch.output))
-        self.tools = (Bound(segment_one, (tables, scratch._replace(output=np.frombuffer(output, np.uint8)))), output)
+def _tools(tables: Tables) -> tuple[Bound, bytearray]:
+    """The one-text kernel, and where it writes."""
+    scratch = Scratch.sized(USUAL_BYTES, USUAL_DENSITY)
+    output = bytearray(len(scratch.output))
+    return Bound(segment_one, (tables, scratch._replace(output=np.frombuffer(output, np.uint8)))), output
 
 
 def _search(texts: Strings, tables: Tables, spacing: Spacing | Array) -> tuple[Found, Scratch]:

@@ -53,7 +53,7 @@ def last_log_probs(model: Backoff, grams: Array) -> Array:
     log_probs: Array = model.unigrams["log_prob"][grams[:, -1]].astype(np.float64)
     for order in range(2, min(grams.shape[1] + 1, len(model.bounds))):
         contexts = np.array(ids_of(model, grams[:, -order:-1]), np.int32)
-        lengthen(contexts, np.array(grams[:, -1], np.int32), model, order, log_probs)
+        _lengthen_all(contexts, np.array(grams[:, -1], np.int32), model, order, log_probs)
     return log_probs
 
 
@@ -89,16 +89,21 @@ def _find_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
 
 
 @kernel(patience=30_000)
-def lengthen(ids: Array, words: Array, model: Backoff, order: int, log_probs: Array) -> None:
-    """Take `log_probs` from the order below to this one, and `ids` from contexts to n-grams."""
+def _lengthen_all(ids: Array, words: Array, model: Backoff, order: int, log_probs: Array) -> None:
     for i in range(len(ids)):
         _look_ahead(ids, words, model, order, i)
-        context = ids[i]
-        ids[i] = find(model, order, context, words[i])
-        if ids[i] != MISSING:
-            log_probs[i] = model.slots[ids[i]].log_prob
-        elif context != MISSING:
-            log_probs[i] += model.unigrams[context].backoff if order == 2 else model.slots[context].backoff
+        ids[i], log_probs[i] = lengthen(model, order, ids[i], words[i], log_probs[i])
+
+
+@helper
+def lengthen(model: Backoff, order: int, context: int, word: int, lower: float) -> tuple[int, float]:
+    """The n-gram's id and the word's log probability at this order, given that at the order below."""
+    found = find(model, order, context, word)
+    if found != MISSING:
+        return found, model.slots[found].log_prob
+    if context == MISSING:
+        return found, lower
+    return found, lower + (model.unigrams[context].backoff if order == 2 else model.slots[context].backoff)
 
 
 @helper

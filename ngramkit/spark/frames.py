@@ -6,8 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
 
-from ngramkit.counting.api import publish_counts
-from ngramkit.counting.job import Job, min_counts_for
+from ngramkit.counting.job import Job, min_counts_for, publish_counts
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model
 from ngramkit.native.scratch import parse_size

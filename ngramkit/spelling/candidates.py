@@ -83,7 +83,7 @@ class Search(NamedTuple):
             np.zeros(len(lexicon.sounds), np.int64),
             np.zeros(MOST_REMNANTS, np.int32),
             np.zeros(entries, np.uint8),
-            np.zeros(2 * entries, np.int32),
+            np.empty(2 * entries, np.int32),
             np.zeros(most + 1, CANDIDATE),
             np.zeros(2 * most + 1, CANDIDATE),
         )

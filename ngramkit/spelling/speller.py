@@ -1,6 +1,5 @@
 """`ngramkit.Speller`."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,8 +9,8 @@ import numpy as np
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model, as_model
 from ngramkit.native.batches import Texts, check_sizes, grouped, run_batch
-from ngramkit.native.jit import Array, Bound, interpretable
-from ngramkit.native.strings import Strings, gather, offsets_of
+from ngramkit.native.jit import Array, Bound, PerThread, interpretable
+from ngramkit.native.strings import Strings, offsets_of
 from ngramkit.segmentation.segmenter import Segmenter, word_tuple
 from ngramkit.spelling.candidates import Ranking, Search
 from ngramkit.spelling.correcting import Change, Corrector, styled_like
@@ -72,7 +71,7 @@ class Speller:
         self._dictionary = dictionary_of(self.model, self._words, self._forbid)
         lexicon, _, entry_of, _ = self._dictionary
         self._suggester = Suggester(lexicon, Ranking(), self.model.words, self.model.arrays.unigrams, entry_of)
-        self._local = _Workspace(self._suggester)
+        self._tools = PerThread(partial(_tools, self._suggester))
 
     def correct(self, text: str) -> Corrected:
         """`text` with its spelling fixed, and all else as it was."""
@@ -87,7 +86,7 @@ class Speller:
         is_plain = word.isascii() and word.isalpha() and word.islower()
         if not (is_plain and 0 < top <= USUAL_TOP):
             return self._suggestions(top, Strings.of([word]))[0]
-        bound, ranked = self._local.tools
+        bound, ranked = self._tools.own
         spelling = self._dictionary.spellings.text
         return [
             Suggestion(word if found.entry == ITSELF else spelling(found.entry), found.score)
@@ -117,28 +116,28 @@ class Speller:
         """All the suggestions, their probabilities, and where each word's begin."""
         if top < 1:
             raise NgramkitError(f"--top {top}: give a number from 1 up")
-        is_plain = bool(((words.data >= ord("a")) & (words.data <= ord("z"))).all())
-        typed = [] if is_plain else [word.strip() for word in words.to_list()]
-        is_word = np.array([bool(pattern(WORD).fullmatch(word)) for word in typed], bool)
-        keys = (
-            words
-            if is_plain
-            else Strings.of(normalize(word) * ok for word, ok in zip(typed, is_word.tolist(), strict=True))
-        )
-        found = suggest_all(keys, self._suggester, top)
-        for row, word in enumerate(typed):
-            if word and not is_word[row]:  # A number, a code or a phrase has no other spelling.
+        # Most words are in plain a to z. Only the others need Python: to be normalised, and to get their case back.
+        odd = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")))
+        typed = {
+            row: words.text(row).strip() for row in np.unique(np.searchsorted(words.offsets, odd, "right") - 1).tolist()
+        }
+        keys = {row: normalize(word) if pattern(WORD).fullmatch(word) else "" for row, word in typed.items()}
+        found = suggest_all(words.replacing(keys), self._suggester, top)
+        for row, word in typed.items():
+            if word and not keys[row]:  # A number, a code or a phrase has no other spelling.
                 found["entry"][row, 0], found["score"][row, 0] = ITSELF, 1.0
+
         owners, places = np.nonzero(found["entry"] != UNUSED)
-        entries, known = found["entry"][owners, places], self._dictionary.spellings
-        spelled = gather(
-            known.data, known.offsets[entries], known.offsets[np.where(entries >= 0, entries + 1, entries)]
+        entries = found["entry"][owners, places]
+        spelled, restyled = self._dictionary.spellings.take(np.maximum(entries, 0)), {}
+        for k in np.flatnonzero((entries == ITSELF) | np.isin(owners, [*typed])).tolist():
+            word = words.text(owners[k]).strip()
+            restyled[k] = word if entries[k] == ITSELF else styled_like(word, spelled.text(k))
+        return (
+            spelled.replacing(restyled),
+            found["score"][owners, places],
+            offsets_of(np.bincount(owners, minlength=words.size)),
         )
-        if typed or (entries == ITSELF).any():
-            typed = typed or words.to_list()
-            pairs = zip(owners.tolist(), spelled.to_list(), strict=True)
-            spelled = Strings.of(styled_like(typed[owner], word) if word else typed[owner] for owner, word in pairs)
-        return spelled, found["score"][owners, places], offsets_of(np.bincount(owners, minlength=words.size))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self.model, self._words, self._forbid, self.threshold)
@@ -149,12 +148,10 @@ def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], thres
     return Speller(model, words=words, forbid=forbid, threshold=threshold)
 
 
-class _Workspace(threading.local):
-    """Each thread's scratch space, with the one-word kernel tied to it."""
-
-    def __init__(self, suggester: Suggester) -> None:
-        search = Search.sized(suggester.lexicon, max(USUAL_TOP, suggester.ranking.shortlist))
-        self.tools = Bound(suggest_one, (suggester, search)), interpretable(search.ranked)
+def _tools(suggester: Suggester) -> tuple[Bound, Any]:
+    """The one-word kernel, and where it writes."""
+    search = Search.sized(suggester.lexicon, max(USUAL_TOP, suggester.ranking.shortlist))
+    return Bound(suggest_one, (suggester, search)), interpretable(search.ranked)
 
 
 def _as_lists(ranked: tuple[Strings, Array, Array]) -> list[list[Suggestion]]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.native.jit import Array, helper, kernel
+from ngramkit.native.jit import Array, Kernel, helper
 from ngramkit.native.strings import Strings, decode, read_only
 from ngramkit.tokens.characters import APOSTROPHE, BREAK, COMMA, DIGIT, GAP, LETTER, MARK, STOP, character_kinds
 
@@ -20,7 +20,7 @@ def scan(text: Array, mid_sentence: bool = False) -> Spans:
     """Each token of `text`, and the end of each sentence that has one."""
     starts, ends = np.empty((2, len(text) + 2), np.int32)
     roles = np.empty(len(text) + 2, np.uint8)
-    count = _scan(text, character_kinds(), mid_sentence, roles, Spans(starts, ends))
+    count = _find_tokens(text, character_kinds(), mid_sentence, roles, Spans(starts, ends))
     return Spans(starts[:count], ends[:count])
 
 
@@ -34,8 +34,9 @@ def are_tokens(words: Strings) -> Array:
     return whole
 
 
-@kernel(patience=200_000)
-def _scan(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Spans) -> int:
+@helper
+def find_tokens(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Spans) -> int:
+    """Fill `spans`, and return how many there are."""
     # Both loops write an entry at every step and keep it by adding a truth value to the count.
     # A branch there would be mispredicted about once a word.
     runs, at, previous = 0, 0, GAP
@@ -58,6 +59,9 @@ def _scan(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Sp
         count += is_token | ends_sentence
         mid_sentence = is_token | (mid_sentence ^ ends_sentence)
     return count
+
+
+_find_tokens = Kernel(find_tokens, patience=200_000)
 
 
 @helper
