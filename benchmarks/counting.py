@@ -11,9 +11,11 @@ import sys, duckdb
 source, out = sys.argv[1:]
 duckdb.sql(f'''
     set preserve_insertion_order = false;
-    create temp table lines as select regexp_extract_all(lower(text), '\\pL[\\pL\\pM]*(?:''\\pL+)*|\\p{{Nd}}+') words from {source};
+    create temp table lines as
+    select regexp_extract_all(lower(text), '\\pL[\\pL\\pM]*(?:''\\pL+)*|\\p{{Nd}}+') words from {source};
     copy (select w1, count(*) count from (select unnest(words) w1 from lines) group by all) to '{out}1.parquet';
-    copy (select w1, w2, count(*) count from (select unnest(words[:-2]) w1, unnest(words[2:]) w2 from lines) group by all)
+    copy (select w1, w2, count(*) count
+    from (select unnest(words[:-2]) w1, unnest(words[2:]) w2 from lines) group by all)
     to '{out}2.parquet'
 ''')
 """

@@ -19,17 +19,17 @@ from scipy.stats import spearmanr
 
 import ngramkit
 from ngramkit.exchange.lines import lines_of
+from ngramkit.exploration.similarity import vectors
 from ngramkit.native.strings import Strings
 from ngramkit.reading.lines import Reading, blocks, whole
-from ngramkit.storage.places import Place
-from ngramkit.tokens.vocabulary import find_words
-from ngramkit.exploration.similarity import vectors
 from ngramkit.smoothing.arrays import ids_of
+from ngramkit.storage.places import Place
 from ngramkit.tokens.definition import sentences
+from ngramkit.tokens.vocabulary import find_words
 
 
 def tokenized(data: Data) -> Path:
-    """The corpus as our tokens, a sentence a line. lmplz miscounts a corpus's last new word unless it is a singleton."""
+    """Our tokens, a sentence a line. lmplz miscounts a corpus's last new word unless it is a singleton."""
 
     def write(path: Path) -> None:
         with path.open("w", encoding="utf-8") as out:
@@ -136,7 +136,7 @@ def exploring(data: Data) -> None:
     known = [
         k
         for k, (a, b, _) in enumerate(pairs)
-        if 1 < min(first[k], second[k])
+        if min(first[k], second[k]) > 1
         and max(first[k], second[k]) < len(built["ours"])
         and a in built["theirs"]
         and b in built["theirs"]

@@ -74,9 +74,12 @@ def _spooled(pipe: Place) -> Iterator[Place]:
     name = "standard input" if pipe == STANDARD_INPUT else str(pipe)
     with tempfile.TemporaryDirectory(prefix="ngramkit-") as folder:
         path = Path(folder, "piped")
-        with reporting(folder, f"hold {name}", "free some space or set TMPDIR"), path.open("wb") as file:
-            with nullcontext(sys.stdin.buffer) if pipe == STANDARD_INPUT else pipe.open() as stream:
-                shutil.copyfileobj(stream, file)
+        with (
+            reporting(folder, f"hold {name}", "free some space or set TMPDIR"),
+            nullcontext(sys.stdin.buffer) if pipe == STANDARD_INPUT else pipe.open() as stream,
+            path.open("wb") as file,
+        ):
+            shutil.copyfileobj(stream, file)
         try:
             yield Place.parse(path)
         except NgramkitError as error:

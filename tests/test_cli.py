@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -46,6 +47,11 @@ def test_a_line_comes_out_for_each_that_goes_in(command, typed, answer):
     ):
         assert run(*command, stdin=data).stdout == f"{answer}\n\n{answer}\n"
     assert json.loads(run(*command, "--json", typed).stdout)["text"] == typed
+
+
+def test_an_ascii_locale():
+    plain = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert run("segment", stdin="thecaféisopen", env=plain).stdout == "the café is open\n"
 
 
 def test_json_offsets():

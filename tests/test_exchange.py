@@ -14,12 +14,15 @@ TABLES = {
     "norvig": "new\t20\nNew\t10\nyork\t12\nnew york\t10\n",
     "symspell": "\ufeffnew 30\r\nyork 12\r\n\r\nnew york 10",
     "web-1t": gzip.compress(b"NEW\t30\nYork\t12\n,\t99\nNew York\t10\nYork ,\t4\n"),
-    "books-v2": "new\t1990\t10\t3\nnew\t1991\t20\t3\nnew_ADJ\t1990\t10\t3\nyork\t1990\t12\t1\nnew york\t1990\t10\t1\nnew _NOUN_\t1990\t10\t1\n",
+    "books-v2": "new\t1990\t10\t3\nnew\t1991\t20\t3\nnew_ADJ\t1990\t10\t3\nyork\t1990\t12\t1\n"
+    "new york\t1990\t10\t1\nnew _NOUN_\t1990\t10\t1\n",
     "books-v3": "new\t1990,10,3\t1991,20,3\nyork_NOUN\t1990,12,1\nyork\t1990,12,1\nnew york\t1990,10,1\n",
     "csv": 'rank,word,count\n1,new,30\n2,york,12\n3,"new york",10\n',
     "spreadsheet": "My counts\r\n\r\nFrequency;W1;W2\r\n30;new;\r\n12.0;york;\r\n;;\r\n10;new;york\r\n".encode(
         "utf-16"
     ),
+    "total": "word,count\nnew,3.0E+01\nyork,12\nnew york,10\nTotal,52\n",
+    "quoted": '"new"\t"30"\n"york"\t"12.0"\n"new york"\t"10"\n',
     "no header": "new,30\nyork,12\nnew york,10\n",
 }
 
@@ -130,7 +133,11 @@ def test_arpa_scores_alike_in_kenlm_and_comes_back(count_text, here, order, smoo
     )
 
 
-ARPA = "\\data\\\nngram 1=4\nngram 2=2\n\n\\1-grams:\n-99 <s> -0.3\n-0.5 </s>\n-0.5 A -0.2\n-0.5 B\n\n\\2-grams:\n-0.1 <s> A\n-0.2 A B\n\n\\end\\\n"
+ARPA = (
+    "\\data\\\nngram 1=4\nngram 2=2\n\n"
+    "\\1-grams:\n-99 <s> -0.3\n-0.5 </s>\n-0.5 A -0.2\n-0.5 B\n\n"
+    "\\2-grams:\n-0.1 <s> A\n-0.2 A B\n\n\\end\\\n"
+)
 
 
 def test_arpa_in_capitals(here):

@@ -96,7 +96,9 @@ def test_evaluate_ranks_the_smoothers():
 
 def test_gold_pairs(sample, here):
     Path("cuts.tsv").write_text("wethepeople\twe the people\nunitedstates\tunit ed states\n")
-    Path("typos.csv").write_text("typo,correction\ncongres,congress\nwe the peeple,we the people\nstates,estates\n")
+    Path("typos.csv").write_text(
+        "id,correction,typo\n1,congress,congres\n2,we the people,we the peeple\n3,estates,states\n"
+    )
     cuts, typos = ngramkit.evaluate(model=sample, segment_gold="cuts.tsv", spell_gold="typos.csv").accuracies
     assert (cuts.exact, cuts.word_f1, typos.exact) == (0.5, 8 / 11, 2 / 3)
 

@@ -78,7 +78,8 @@ spark = (builder.remote if sys.argv[1].startswith("sc:") else builder.master)(sy
 df = spark.createDataFrame([("helloworld",), (None,), ("my collegue",)], "`the.body` string")
 nk.count(df, sys.argv[2], column="the.body")
 calls = (call("`the.body`") for call in (nk.segment, nk.respace, nk.correct))
-print([tuple(row) for row in df.select(*calls).collect()[1:]], df.select(nk.segment("`the.body`", sys.argv[2])).first()[0])
+print([tuple(row) for row in df.select(*calls).collect()[1:]], end=" ")
+print(df.select(nk.segment("`the.body`", sys.argv[2])).first()[0])
 """
 
 

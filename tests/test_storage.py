@@ -14,8 +14,7 @@ import pytest
 from support import COMMAND, SAMPLE, expected_counts, run, stored_counts, wait_for, zipf_text
 
 import ngramkit
-from ngramkit import NgramkitError
-from ngramkit import engines
+from ngramkit import NgramkitError, engines
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.arpa import is_arpa, read_arpa
-from ngramkit.exchange.count_files import LAYOUTS, is_header, with_header, without_header
+from ngramkit.exchange.count_files import LAYOUTS, is_header, with_header, without_header, without_total
 from ngramkit.exchange.counts import Counts, write_tables
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
@@ -50,7 +50,7 @@ def import_counts(
         else:
             counts = Counts()
             for file in files:
-                for keys, numbers in _rows(file, reading, format):
+                for keys, numbers in without_total(_rows(file, reading, format)):
                     add_keys(counts, keys, numbers, reading.skipped)
             if not (tables := counts.tables()):
                 raise NgramkitError(f"{sources[0]}: no words found; give a table of words and counts")

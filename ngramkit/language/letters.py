@@ -10,6 +10,7 @@ import numpy as np
 
 from ngramkit.native.cache import Arrays
 from ngramkit.native.jit import Array, helper
+from ngramkit.native.strings import Strings, offsets_of
 from ngramkit.tokens.characters import CODE_POINTS
 from ngramkit.tokens.folding import NUMERAL, characters, folded
 from ngramkit.tokens.vocabulary import FIRST_WORD
@@ -24,7 +25,7 @@ SYMBOLS, SYMBOL_BITS = 32, 5
 MAX_LETTERS = RARE + SYMBOLS**3
 HISTORY = SYMBOLS**3 - 1
 STEP = -1 / 32  # At a byte each, the table fits the processor's cache.
-MOST_WORDS = 2_000_000
+MOST_WORDS, LONGEST_BYTES = 2_000_000, 256
 
 
 class Letters(NamedTuple):
@@ -36,6 +37,14 @@ class Letters(NamedTuple):
 def letters_of(model: "Model") -> Letters:
     arrays = model.derived("letter", _build)
     return Letters(*(arrays[name] for name in Letters._fields))
+
+
+def folded_words(model: "Model") -> tuple[Array, Array]:
+    """`folded` for each id. What is no word, or is far too long to be one, comes out empty."""
+    data, offsets = model.spellings
+    usable = np.diff(offsets) <= LONGEST_BYTES
+    usable[:FIRST_WORD] = False
+    return folded(Strings(data[np.repeat(usable, np.diff(offsets))], offsets_of(np.diff(offsets) * usable)))
 
 
 def letter_scores(spelled: Array, offsets: Array, letters: Letters) -> Array:
@@ -79,7 +88,7 @@ def _symbol(letter: int) -> int:
 
 
 def _build(model: "Model") -> Arrays:
-    points, offsets = folded(model.spellings.part(FIRST_WORD, model.spellings.size))
+    points, offsets = folded_words(model)
     tallies = np.bincount(points, minlength=CODE_POINTS) * (characters().shapes != NUMERAL)
     present = np.flatnonzero(tallies)
     ranked = present[np.argsort(-tallies[present], kind="stable")][: MAX_LETTERS - 1]
@@ -115,9 +124,9 @@ def _grams(symbols: Array) -> Array:
 def _smoothed(grams: Array) -> Array:
     """Interpolated Kneser-Ney."""
     grams = grams[grams != 0]  # Empty words.
-    counts = [np.bincount(grams, minlength=SYMBOLS**4).reshape(-1, SYMBOLS).astype(np.float32)]
+    counts = [np.bincount(grams, minlength=SYMBOLS**4).reshape(-1, SYMBOLS).astype(np.float64)]
     for _ in range(3):
-        counts.append((counts[-1].reshape(SYMBOLS, -1, SYMBOLS) > 0).sum(axis=0, dtype=np.float32))
+        counts.append((counts[-1].reshape(SYMBOLS, -1, SYMBOLS) > 0).sum(axis=0, dtype=np.float64))
     probs = np.full((1, SYMBOLS), 1 / SYMBOLS, np.float32)
     for table in reversed(counts):
         kept, total = np.maximum(table - 0.9, 0), table.sum(axis=1, keepdims=True) + 1

@@ -56,7 +56,7 @@ def _writable(folder: Path) -> Path:
 
 def cached(kind: str, owner: str, content: str, build: Callable[[], Arrays]) -> Arrays:
     """What `build` gives. Each owner has one file of a kind, replaced when its `content` changes."""
-    path = cache_folder() / f"{kind}-{hashlib.sha256(os.fsencode(owner)).hexdigest()[:16]}"
+    path = cache_folder() / f"{kind}-{hashlib.sha256(ascii(owner).encode()).hexdigest()[:16]}"
     key = f"{LAYOUT} {content}"
     if (arrays := _open(path, key)) is not None:
         return arrays

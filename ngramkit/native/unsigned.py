@@ -38,7 +38,7 @@ class UnsignIndices(FunctionPass):  # type: ignore[misc]
 def _unsigned(statement: Any, scope: Any) -> list[Any]:
     """`a[i]` becomes `a[unsigned(i)]`, to read or to write."""
     value = getattr(statement, "value", None)
-    access = value if isinstance(value, ir.Expr) and value.op == "getitem" else statement
+    access: Any = value if isinstance(value, ir.Expr) and value.op == "getitem" else statement
     if access is not value and not isinstance(access, ir.SetItem):
         return [statement]
     at = statement.loc

@@ -9,9 +9,9 @@ from ngramkit.reading.encodings import codec_name, encoding_of
 from ngramkit.storage.places import Location, reporting
 
 MAX_BYTES = 256 << 20
-COLUMN_NAME = re.compile(
-    r"(?i)input|output|text|typed|typo|wrong|misspell\w*|error|noisy|source|"
-    r"right|correct(ion|ed)?|intended|expected|answer|gold|clean|target|word|segment\w*"
+INPUT_NAME = re.compile(r"(?i)input|text|typed|typo|wrong|misspell\w*|error|noisy|source|domain|hashtag")
+ANSWER_NAME = re.compile(
+    r"(?i)output|right|correct(ion|ed)?|intended|expected|answer|gold|clean|target|words?|segment\w*"
 )
 
 
@@ -50,19 +50,29 @@ def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list
 def read_pairs(path: Location, encoding: str = "utf-8") -> list[tuple[str, ...]]:
     """Rows of an input and one or more right answers, divided by tabs, "->", semicolons or commas.
 
-    A first row that names the columns, as "typo,correction" does, is passed over.
+    Under a header such as "typo,correction", only the two columns that it names are read.
     """
     lines = {number: line for number, line in enumerate(read_lines(path, encoding), 1) if line.strip(" \t,;")}
     separator = max(("\t", "->", ";", ","), key=lambda sign: sum(sign in line for line in lines.values()))
-    rows = []
-    for number, line in lines.items():
-        fields = next(csv.reader([line], delimiter=separator)) if separator in ";," else line.split(separator)
-        rows.append((number, tuple(field.strip() for field in fields if field.strip())))
-    headers = [k for k, (_, row) in enumerate(rows[:20]) if len(row) > 1 and all(map(COLUMN_NAME.fullmatch, row))]
-    rows = rows[headers[0] + 1 :] if headers else rows
-    for number, row in rows:
-        if len(row) < 2:
+    quoted = separator in ";," or all(line.startswith('"') for line in lines.values())  # Else a quote is just text.
+    rows = {number: _fields(line, separator, quoted) for number, line in lines.items()}
+    for first, names in list(rows.items())[:20]:
+        columns = [
+            next((k for k, name in enumerate(names) if kind.fullmatch(name)), -1) for kind in (INPUT_NAME, ANSWER_NAME)
+        ]
+        if -1 not in columns:
+            rows = {number: [row[k] for k in columns if k < len(row)] for number, row in rows.items() if number > first}
+            break
+    for number, row in rows.items():
+        if len(row) < 2 or not (row[0] and row[1]):
             raise NgramkitError(f"{path}, line {number}: it has no second column; give a tab and the right answer")
     if not rows:
         raise NgramkitError(f"{path}: it holds no pairs; give an input, a tab and the right answer on each line")
-    return [row for _, row in rows]
+    return [tuple(filter(None, row)) for row in rows.values()]
+
+
+def _fields(line: str, separator: str, quoted: bool) -> list[str]:
+    is_csv = quoted and len(separator) == 1 and len(line) < csv.field_size_limit()
+    return [
+        field.strip() for field in (next(csv.reader([line], delimiter=separator)) if is_csv else line.split(separator))
+    ]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.language.lattice import LOWEST
-from ngramkit.language.letters import Letters, letter_scores, letters_of
+from ngramkit.language.letters import Letters, folded_words, letter_scores, letters_of
 from ngramkit.language.model import Model
 from ngramkit.native.cache import Arrays
 from ngramkit.native.jit import Array
@@ -16,7 +16,7 @@ from ngramkit.segmentation.evidence import Weights
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, build_trie
 from ngramkit.smoothing.arrays import bigram_keys, words_of
 from ngramkit.tokens.folding import folded
-from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
+from ngramkit.tokens.vocabulary import UNKNOWN
 
 FORBIDDEN = -2  # In place of a word's id.
 
@@ -25,6 +25,7 @@ NUMBER_ENDINGS = ("s", "st", "nd", "rd", "th")
 UNITS = string.ascii_lowercase  # 3d, 4k
 CLITICS = ("s", "d", "ll", "m", "re", "t", "ve")
 NUMBER_LOG_PROB, ENDING_LOG_PROB, UNIT_LOG_PROB, CLITIC_LOG_PROB = -2.0, -3.0, -4.8, 0.0
+RARE_LOG_PROB = -6.5
 USER_LOG_PROB = -3.0  # As likely as the hundredth commonest word.
 
 
@@ -66,14 +67,19 @@ def priors(model: Model) -> Array:
 
 def _build(model: Model) -> Arrays:
     letters = letters_of(model)
-    points, offsets = folded(model.spellings)
+    points, offsets = folded_words(model)
     spelled, log_probs = letters.numbers[points], priors(model)
     # A word in no bigram that would score as well as an unknown one can only slow the search.
     as_unknown = (
         Weights().unknown + Weights().unknown_letter * np.diff(offsets) + letter_scores(spelled, offsets, letters)
     )
     useful = (log_probs > as_unknown) | _in_bigrams(model)
-    useful[:FIRST_WORD] = False
+    # So can a drawn-out one such as "aaaaah": on a run of one letter, every length of it would match everywhere.
+    repeats = spelled[1:] == spelled[:-1]
+    runs = np.flatnonzero(repeats[2:] & repeats[1:-1] & repeats[:-2])
+    owners = np.searchsorted(offsets, runs, "right") - 1
+    drawn_out = owners[runs + 3 < offsets[owners + 1]]
+    useful[drawn_out[log_probs[drawn_out] < RARE_LOG_PROB]] = False
     words = build_trie(spelled, offsets, np.where(useful, np.arange(len(useful)), NO_WORD), log_probs)
     ending_log_probs = np.repeat([ENDING_LOG_PROB, UNIT_LOG_PROB], [len(NUMBER_ENDINGS), len(UNITS)])
     endings = _trie(letters, Strings.of([*NUMBER_ENDINGS, *UNITS]), UNKNOWN, ending_log_probs)

@@ -24,7 +24,7 @@ CASED = r"[\p{Lu}\p{Ll}]"
 # Spaces that no typesetter would leave.
 STRAY = [
     rf"(?<={WORD_END}) (?=[,.](?:\s|$)(?!\.))",  # word , word
-    r"(?<=\p{L}{2}-) (?=\p{Ll})(?!(?:and|or|to|nor|but|as|through|und|oder|bzw)\b)",  # bottom- up, not pre- and post-war
+    r"(?<=\p{L}{2}-) (?=\p{Ll})(?!(?:and|or|to|nor|but|as|through|und|oder|bzw)\b)",  # bottom- up, not pre- and post-
     r"(?<=\() (?=[\p{L}\p{Nd}])|(?<=[\p{L}\p{Nd}.]) (?=\))",
 ]
 # Spaces that some would leave, so they go only where a line has other stray ones.

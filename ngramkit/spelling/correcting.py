@@ -80,7 +80,7 @@ class Corrector(NamedTuple):
         spelled = (
             odds.unknown + letter_scores(letters.numbers[points], offsets, letters) - max(unigrams[UNKNOWN], LOWEST)
         )
-        own = np.where(~is_right & (ids == UNKNOWN), spelled, 0.0)
+        own = np.where(is_right, 0.0, np.where(ids == UNKNOWN, spelled, odds.stranger))
         own[dictionary.entry_of[ids] == FORBIDDEN] = LOWEST
 
         found = self.segmenter.find(strings)

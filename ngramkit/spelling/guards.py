@@ -20,12 +20,12 @@ DOT, COLON, BLANK, HYPHEN = b".: -"
 
 def styles_of(texts: Strings, tokens: Tokens) -> Array:
     styles = np.zeros(len(tokens.ids), np.uint8)
-    _find_styles(styles, read_only(texts.data), texts.offsets, tokens, characters(), CODE_SIGNS)
+    _find_styles(read_only(texts.data), texts.offsets, tokens, characters(), CODE_SIGNS, styles)
     return styles
 
 
-@kernel(patience=5000)
-def _find_styles(styles: Array, text: Array, offsets: Array, tokens: Tokens, tables: Characters, signs: Array) -> None:
+@kernel(patience=30_000)
+def _find_styles(text: Array, offsets: Array, tokens: Tokens, tables: Characters, signs: Array, styles: Array) -> None:
     starts, ends = tokens.spans
     for i in range(len(offsets) - 1):
         first, stop = tokens.offsets[i], tokens.offsets[i + 1]

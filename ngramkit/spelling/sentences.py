@@ -30,6 +30,7 @@ class Odds(NamedTuple):
     channel: float = 1.22  # The weight of the error model,
     confusion: float = 0.8  # and its weight for a word that is in the lexicon.
     unknown: float = -1.0  # For keeping a word that was never counted, besides its letters' score.
+    stranger: float = 0.0  # For keeping one that was counted, but is outside the lexicon.
     fix: float = -1.8  # For changing a word that is outside the lexicon,
     real_word: float = -1.15  # or inside it.
     split: float = -1.3  # For each space added,
@@ -39,6 +40,11 @@ class Odds(NamedTuple):
     short: float = -2.0  # For each letter under four: one edit turns such a word into many others.
     typical: float = 1.2  # A slip that costs less than this, such as teh, overcomes those doubts and the next.
     erudite: float = -10.0  # For any change, times the text's share of rare words, which come in company.
+
+
+# Where the lexicon comes from a corpus, many right words were never counted; and one that was, yet
+# is outside the lexicon, has already been found to look like a typo. Set on 12 MB of Spanish.
+COUNTED_ODDS = Odds(unknown=0.3, stranger=-1.0)
 
 
 class Suspects(NamedTuple):

@@ -14,7 +14,7 @@ from ngramkit.native.strings import Strings, offsets_of
 from ngramkit.segmentation.segmenter import Segmenter, word_tuple
 from ngramkit.spelling.candidates import Ranking, Search
 from ngramkit.spelling.correcting import Change, Corrector, styled_like
-from ngramkit.spelling.sentences import Odds
+from ngramkit.spelling.sentences import COUNTED_ODDS, Odds
 from ngramkit.spelling.suggesting import ITSELF, UNUSED, Suggester, suggest_all, suggest_one
 from ngramkit.spelling.tables import dictionary_of
 from ngramkit.storage.places import Location
@@ -99,7 +99,9 @@ class Speller:
 
     @cached_property
     def _corrector(self) -> Corrector:
-        return Corrector(Segmenter(self.model), self._dictionary, Ranking(), Odds(), self.threshold)
+        has_lexicon = any(name.startswith("spelling/lexicon") for name in self.model.stored.manifest.extras)
+        odds = Odds() if has_lexicon else COUNTED_ODDS
+        return Corrector(Segmenter(self.model), self._dictionary, Ranking(), odds, self.threshold)
 
     def _corrected(self, texts: Strings) -> list[Corrected]:
         check_sizes(texts)

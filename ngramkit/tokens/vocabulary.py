@@ -49,7 +49,7 @@ class Vocabulary:
             part = slice(first, first + BATCH)
             starts, ends = spans.starts[part], spans.ends[part]
             self._reserve(len(starts), int(ends[-1] - starts[0]))
-            self.size = _add(keys[part], read_only(text), Spans(starts, ends), self._table, self.size, ids[part])
+            self.size = _add(read_only(text), keys[part], Spans(starts, ends), self._table, self.size, ids[part])
         return ids
 
     @property
@@ -91,14 +91,14 @@ def find_words(table: WordTable, words: Strings) -> Array:
 def find_spans(table: WordTable, text: Array, spans: Spans) -> Array:
     """The id of each span of `text`, or UNKNOWN."""
     ids = np.empty(len(spans.starts), np.int32)
-    _find(word_keys(text, spans), read_only(text), spans, table, ids)
+    _find(read_only(text), word_keys(text, spans), spans, table, ids)
     return ids
 
 
 def word_keys(text: Array, spans: Spans) -> Array:
     """A number for each span that depends on its bytes alone, on any machine."""
     keys = np.empty(len(spans.starts), np.int64)
-    _fill_keys(keys, read_only(text), spans)
+    _fill_keys(read_only(text), spans, keys)
     return keys
 
 
@@ -113,14 +113,14 @@ def normalized(words: "pa.Array") -> "pa.Array":
     return pc.replace_with_mask(pc.ascii_lower(words), is_other, Strings.from_lines(text).to_arrow().cast(words.type))
 
 
-@kernel(patience=50_000)
-def _fill_keys(keys: Array, text: Array, spans: Spans) -> None:
+@kernel(patience=300_000)
+def _fill_keys(text: Array, spans: Spans, keys: Array) -> None:
     for i in range(len(keys)):
         keys[i] = word_key(text, spans.starts[i], spans.ends[i])
 
 
-@kernel(patience=50_000)
-def _add(keys: Array, text: Array, spans: Spans, table: WordTable, size: int, ids: Array) -> int:
+@kernel(patience=300_000)
+def _add(text: Array, keys: Array, spans: Spans, table: WordTable, size: int, ids: Array) -> int:
     for i in range(len(keys)):
         prefetch(table.slots, _home(table.slots, keys[min(i + LOOKAHEAD, len(keys) - 1)]))
         start, end = spans.starts[i], spans.ends[i]
@@ -137,8 +137,8 @@ def _add(keys: Array, text: Array, spans: Spans, table: WordTable, size: int, id
     return size
 
 
-@kernel(patience=50_000)
-def _find(keys: Array, text: Array, spans: Spans, table: WordTable, ids: Array) -> None:
+@kernel(patience=300_000)
+def _find(text: Array, keys: Array, spans: Spans, table: WordTable, ids: Array) -> None:
     for i in range(len(keys)):
         prefetch(table.slots, _home(table.slots, keys[min(i + LOOKAHEAD, len(keys) - 1)]))
         ids[i] = find_word(table, keys[i], text, spans.starts[i], spans.ends[i])
