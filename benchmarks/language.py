@@ -145,3 +145,14 @@ def exploring(data: Data) -> None:
     mine = spearmanr([built["ours"][first[k]] @ built["ours"][second[k]] for k in known], human)[0]
     other = spearmanr([built["theirs"].similarity(*pairs[k][:2]) for k in known], human)[0]
     report(f"SimLex-999, Spearman, on the {len(known)} pairs that both know", f"{mine:.3f}", "word2vec", f"{other:.3f}")
+
+
+def smoothing(data: Data) -> None:
+    """The comparison of smoothers and the learning curve in docs/language-models.md."""
+    for order in 2, 3:
+        found = ngramkit.evaluate_split(data.english(), order=order)
+        for row in found.smoothers:
+            report(order, row.smoothing, f"{row.perplexity:,.1f}", f"{row.known_perplexity:,.1f}")
+        report(order, found.accuracies[0])
+    for point in ngramkit.learning_curve(data.english(), data.work / "curve.png"):
+        report(f"{point.tokens:,}", f"{point.perplexity:.0f}", *(f"{100 * share:.1f}" for share in point[3:]))

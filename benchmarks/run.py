@@ -20,6 +20,7 @@ SECTIONS = {
     "spelling": "queries",
     "estimating": "language",
     "exploring": "language",
+    "smoothing": "language",
     "interfaces": "interfaces",
 }
 

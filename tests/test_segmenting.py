@@ -109,6 +109,8 @@ def test_batches_keep_their_form_and_nulls():
     assert segmenter.segment_many(pa.array(["x", *texts])[1:]).to_pylist() == words
     assert segmenter.segment_many(pa.chunked_array([texts, texts])).to_pylist() == words * 2
     assert segmenter.segment_many(pa.array([], pa.string())).to_pylist() == segmenter.segment_many([]) == []
+    with pytest.raises(ngramkit.NgramkitError, match="not valid UTF-8"):
+        segmenter.segment_many(pa.array([b"\xf7\xbf\xbf\xbf"]).view(pa.string()))
     for wrong in "one string", [1]:
         with pytest.raises(TypeError):
             segmenter.segment_many(wrong)

@@ -148,6 +148,13 @@ def test_damage_gives_an_error_or_the_right_answer(count_text, pattern, seed):
         assert str(folder) in str(error)
 
 
+def test_a_damaged_column_name_is_noticed(old):
+    path = next(old.glob("1grams/*"))
+    path.write_bytes(path.read_bytes().replace(b"preceders", b"precedErs"))
+    with pytest.raises(NgramkitError, match="damaged"):
+        ngramkit.load(old).score("the old model")
+
+
 @pytest.mark.parametrize("change", [{"format": 99}, {"tokenizer": {"version": 7}}])
 def test_a_model_from_elsewhere_is_refused(old, change):
     (old / "ngramkit.json").write_text(json.dumps(json.loads((old / "ngramkit.json").read_text()) | change))

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Texts = Iterable[Any]  # Strings and Nones, or an Arrow array of strings.
 PART_BYTES = 1 << 17
-MAX_BYTES = 1 << 25  # Of one text. A search needs some 200 bytes of memory for each.
+MAX_BYTES = 1 << 25  # Of one text. A search needs some 250 bytes of memory for each.
 
 
 def run_batch(
@@ -43,8 +43,11 @@ def run_batch(
 
 def as_strings(texts: Texts) -> Strings:
     """The texts laid flat, with nulls as empty strings."""
-    if _arrow_for(texts):
-        return Strings.from_arrow(texts)
+    if arrow := _arrow_for(texts):
+        try:  # Kernels trust their text, and Spark lets invalid UTF-8 into a string column.
+            return Strings.from_arrow(cast(Any, texts).cast(arrow.large_binary()))
+        except arrow.ArrowInvalid as error:
+            raise NgramkitError("a string in the column is not valid UTF-8; decode it first") from error
     if isinstance(texts, str | bytes):
         raise TypeError("this call takes many strings; put a single one in a list")
     return Strings.of(text if isinstance(text, str) else _blank(text) for text in texts)

@@ -38,9 +38,10 @@ class UnsignIndices(FunctionPass):  # type: ignore[misc]
 def _unsigned(statement: Any, scope: Any) -> list[Any]:
     """`a[i]` becomes `a[unsigned(i)]`, to read or to write."""
     value = getattr(statement, "value", None)
-    access: Any = value if isinstance(value, ir.Expr) and value.op == "getitem" else statement
-    if access is not value and not isinstance(access, ir.SetItem):
+    reads = isinstance(value, ir.Expr) and value.op == "getitem"
+    if not (reads or isinstance(statement, ir.SetItem)):
         return [statement]
+    access = statement.value if reads else statement
     at = statement.loc
     function, index = scope.make_temp(at), scope.make_temp(at)
     call, access.index = ir.Expr.call(function, [access.index], (), at), index

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ngramkit.errors import NgramkitError
 from ngramkit.storage.manifest import Manifest, read_manifest
 from ngramkit.storage.places import Location, Place
 
@@ -31,8 +32,13 @@ class Stored(NamedTuple):
         """The n-grams of one order, a few million at a time."""
         from ngramkit.storage.tables import read_rows
 
-        for name, size in self.manifest.orders[order - 1].files.items():
-            yield from read_rows(self.folder, name, size, order)
+        table, seen = self.manifest.orders[order - 1], 0
+        for rows in (rows for name, size in table.files.items() for rows in read_rows(self.folder, name, size, order)):
+            if (seen := seen + len(rows.grams)) > table.rows:
+                break
+            yield rows
+        if seen != table.rows:
+            raise NgramkitError(f"{self.folder}/{order}grams: its rows are not those listed; restore it or count again")
 
     def fingerprint(self) -> str:
         """A name for the content. Every run names its files afresh; the times show an edit in place."""

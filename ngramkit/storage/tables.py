@@ -18,6 +18,7 @@ from ngramkit.storage.places import Place
 from ngramkit.tokens.definition import END, START
 
 ROW_GROUP = 1 << 22  # Each group repeats the dictionary of words, and is read whole.
+OTHER_COLUMNS = {"preceders", "pruned_followers", "pruned_weight", "log_prob", "backoff"}
 
 
 class Rows(NamedTuple):
@@ -114,6 +115,9 @@ def read_rows(folder: Place, name: str, size: int, order: int) -> Iterator[Rows]
     """The rows of one file, a row group at a time. The unigram <s> only repeats </s>, and is left out."""
     names = word_columns(order)
     with opened(folder, name, size, names if order > 1 else ()) as file:
+        found = file.schema_arrow.names  # The footer has no checksum of its own.
+        if found[: order + 1] != [*names, "count"] or not OTHER_COLUMNS.issuperset(found[order + 1 :]):
+            raise ValueError(f"it has the columns {found}")
         for group in range(file.num_row_groups):
             table = file.read_row_group(group, use_threads=False)
             if order == 1:
