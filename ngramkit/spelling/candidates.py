@@ -83,9 +83,9 @@ class Search(NamedTuple):
             np.zeros(len(lexicon.sounds), np.int64),
             np.zeros(MOST_REMNANTS, np.int32),
             np.zeros(entries, np.uint8),
-            np.empty(2 * entries, np.int32),
+            np.empty(3 * entries, np.int32),
             np.zeros(most + 1, CANDIDATE),
-            np.zeros(2 * most + 1, CANDIDATE),
+            np.zeros(3 * most + 1, CANDIDATE),
         )
 
 
@@ -104,15 +104,22 @@ def rank(lexicon: Lexicon, ranking: Ranking, search: Search, text: Array, start:
     for k in range(size):
         search.places[typed[k + 1]] |= 1 << k
         outline |= letter_bit(typed[k + 1])
-    buckets = find_buckets(lexicon.near, typed, 1, size, search.buckets)
     sounds = sound_out(lexicon.sounds, typed, 1, size, search.sounds)
     word = Typed(size, outline, sound_key(search.sounds, sounds), wanted)
-    met = _meet(lexicon.near, search, buckets, outline, NEAR, 0)
-    count = _score(lexicon, ranking, search, word, _shortlist(lexicon, ranking, search, word, 0, met, NEAR), 0)
-    if size > 3 and (not count or (search.ranked[0].score < ranking.plausible and search.ranked[0].distance)):
-        buckets = find_buckets(lexicon.far, search.sounds, 0, sounds, search.buckets)
-        before, met = met, _meet(lexicon.far, search, buckets, outline, NEAR + 1, met)
-        listed = _shortlist(lexicon, ranking, search, word, before, met, min(FAR, size // 2 + 1))
+    buckets = find_buckets(lexicon.near, typed, 1, size, search.buckets)
+    # Three rings, each of words at least that many edits away. What one finds lets the next skip most of its own.
+    count = met = 0
+    for ring in range(1, NEAR + 2):
+        index, singles, reach = lexicon.near, min(size, lexicon.near.prefix) + 1, NEAR
+        first, stop = (0, singles) if ring == 1 else (singles, buckets)
+        if ring > NEAR:
+            if size <= 3 or (count and search.ranked[0].score >= ranking.plausible):
+                break
+            index, reach = lexicon.far, min(FAR, size // 2 + 1)
+            first, stop = 0, find_buckets(index, search.sounds, 0, sounds, search.buckets)
+        before, met = met, _meet(index, search, first, stop, outline, max(ring, NEAR), met)
+        floor = _to_beat(search, word, count) - ranking.cheapest_edit * ring
+        listed = _shortlist(lexicon, ranking, search, word, before, met, reach, floor)
         count = _score(lexicon, ranking, search, word, listed, count)
     for k in range(met):
         search.met[search.meetings[k]] = 0
@@ -157,9 +164,9 @@ def sound_key(sounds: Array, count: int) -> int:
 
 
 @helper
-def _meet(index: Deletes, search: Search, buckets: int, outline: int, slack: int, met: int) -> int:
-    """Add to the meetings each entry of the buckets whose length and letters are within `slack`."""
-    for k in range(buckets):
+def _meet(index: Deletes, search: Search, first: int, stop: int, outline: int, slack: int, met: int) -> int:
+    """Add to the meetings each entry of those buckets whose length and letters are within `slack`."""
+    for k in range(first, stop):
         for at in range(index.buckets[search.buckets[k]], index.buckets[search.buckets[k] + 1]):
             entry, other = index.postings[at].entry, index.postings[at].outline
             lacks, adds = popcount(outline & ~other & SET_MASK), popcount(other & ~outline & SET_MASK)
@@ -172,9 +179,9 @@ def _meet(index: Deletes, search: Search, buckets: int, outline: int, slack: int
 
 @helper
 def _shortlist(
-    lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, first: int, stop: int, reach: int
+    lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, first: int, stop: int, reach: int, floor: float
 ) -> int:
-    """List the best of those meetings by rough score, and return how many."""
+    """List the best of those meetings by rough score, and return how many. One below `floor` cannot win."""
     listed, room = 0, max(ranking.shortlist, word.wanted)
     for k in range(first, stop):
         prefetch(lexicon.entries, search.meetings[k])
@@ -182,13 +189,15 @@ def _shortlist(
         prefetch(lexicon.letters, lexicon.entries[search.meetings[k]].start)
     for k in range(first, stop):
         entry = lexicon.entries[search.meetings[k]]
+        likeness = ranking.same_sounds * (entry.sound == word.sound)
+        likeness += ranking.same_letters * ((entry.outline ^ word.outline) & SET_MASK == 0)
+        if prior_of(ranking, entry.log_prob) + likeness <= floor:
+            continue
         distance = edit_distance(search.places, word.size, lexicon.letters, entry.start + 1, entry.length)
         if distance > reach:
             search.met[search.meetings[k]] = 0  # The far search may yet want it.
             continue
-        likeness = ranking.other_start * (lexicon.letters[entry.start + 1] != search.grid.typed[1])
-        likeness += ranking.same_sounds * (entry.sound == word.sound)
-        likeness += ranking.same_letters * ((entry.outline ^ word.outline) & SET_MASK == 0)
+        likeness += ranking.other_start * (lexicon.letters[entry.start + 1] != search.grid.typed[1])
         likeness += ranking.swapped * (entry.outline == word.outline and distance == 1 and word.size <= 4)
         rough = prior_of(ranking, entry.log_prob) + likeness + ranking.rough_edit * distance if distance else 0.0
         listed = insert(search.shortlist, listed, room, rough, likeness, search.meetings[k], distance)
@@ -202,20 +211,21 @@ def _score(lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, list
         found = search.shortlist[k]
         entry = lexicon.entries[found.entry]
         prior, evidence = prior_of(ranking, entry.log_prob), 0.0
-        to_beat = search.ranked[word.wanted - 1].score if count >= word.wanted else IMPOSSIBLE
         if found.distance:
-            if prior + found.channel + ranking.cheapest_edit * found.distance <= to_beat:
+            if prior + found.channel + ranking.cheapest_edit * found.distance <= _to_beat(search, word, count):
                 continue
-            log_prob = channel(
-                lexicon.edits, search.grid, word.size + 2, lexicon.letters, entry.start, entry.length + 2
-            )
-            evidence = ranking.slip * max(log_prob, ORDINARY_SLIP) + ranking.blunder * min(
-                log_prob - ORDINARY_SLIP, 0.0
-            )
-            evidence += found.channel
+            typing = channel(lexicon.edits, search.grid, word.size + 2, lexicon.letters, entry.start, entry.length + 2)
+            evidence = found.channel + ranking.slip * max(typing, ORDINARY_SLIP)
+            evidence += ranking.blunder * min(typing - ORDINARY_SLIP, 0.0)
         score = prior + min(evidence, 0.0) if found.distance else RIGHT
         count = insert(search.ranked, count, len(search.ranked) - 1, score, evidence, found.entry, found.distance)
     return count
+
+
+@helper
+def _to_beat(search: Search, word: Typed, count: int) -> float:
+    score: float = search.ranked[word.wanted - 1].score if count >= word.wanted else IMPOSSIBLE
+    return score
 
 
 @helper

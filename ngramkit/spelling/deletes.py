@@ -52,10 +52,13 @@ def letter_bit(letter: int) -> int:
 
 @helper
 def find_buckets(index: Deletes, key: Array, start: int, length: int, found: Array) -> int:
-    """List the buckets of the remnants of `key[start:start + length]`, and return how many."""
+    """List the buckets of the remnants of `key[start:start + length]`, those that lack two letters last.
+
+    Return how many there are.
+    """
     size, count = min(length, index.prefix), 0
-    for first in range(size, -1, -1):  # Deleting at `size` deletes nothing.
-        for second in range(size, first if index.most > 1 and first < size else size - 1, -1):
+    for second in range(size, 0 if index.most > 1 else size - 1, -1):  # Deleting at `size` deletes nothing.
+        for first in range(second + (second == size)):
             hashed = 0
             for k in range(size):
                 hashed = hashed if k in (first, second) else mix(hashed, key[start + k])
