@@ -51,12 +51,11 @@ SENTENCE_LIKE = r"\p{Ll}{3}.*[.:?!)]$|\p{Ll}{3}[\d,]|\d\p{Lu}\p{Ll}{3}|^\p{Lu}.*
 
 def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Found]) -> list[str]:
     """Each text mended. `find` is the segmenter's search."""
-    trust = TRUST
     hidden = [hide_addresses(text) for text in texts]
     lines = [line for line, _ in hidden]
     strings = Strings.of(lines)
     squashed = np.array([_is_squashed(line) for line in lines], bool)
-    spacings = np.where(squashed[:, None], [trust.add_when_damaged, trust.remove], [trust.add, trust.probe])
+    spacings = np.where(squashed[:, None], [TRUST.add_when_damaged, TRUST.remove], [TRUST.add, TRUST.probe])
     mended, added, removed, kept = _mended(strings, find(strings, spacings, WEIGHTS), squashed)
     missing, stray = np.maximum(added / (added + kept + 1), squashed), np.maximum(removed - 1, 0) / (removed + kept + 1)
 
@@ -64,8 +63,8 @@ def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Foun
     strings, lines = Strings.of(lines[i] for i in again), mended.to_list()
     if len(again):
         with np.errstate(divide="ignore"):
-            add = np.minimum(trust.add_when_damaged - trust.slope * np.log10(missing[again]), trust.add)
-            remove = np.minimum(-trust.slope * np.log10(stray[again]), trust.remove)
+            add = np.minimum(TRUST.add_when_damaged - TRUST.slope * np.log10(missing[again]), TRUST.add)
+            remove = np.minimum(-TRUST.slope * np.log10(stray[again]), TRUST.remove)
         found = find(strings, np.column_stack([add, remove]), WEIGHTS)
         for i, line in zip(again, _mended(strings, found, missing[again] >= SQUASHED)[0].to_list(), strict=True):
             lines[i] = line
