@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ngramkit.errors import NgramkitError
-from ngramkit.storage.places import Place, reporting
+from ngramkit.storage.places import COMPRESSED, Place, reporting
 
-COMPRESSED = ("gz", "bz2", "xz", "zst")
 FORMATS = {
     **dict.fromkeys(["jsonl", "ndjson", "json"], "jsonl"),
     **dict.fromkeys(["parquet", "pq"], "parquet"),

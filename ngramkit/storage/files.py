@@ -12,7 +12,7 @@ from xopen import xopen
 
 from ngramkit.errors import NgramkitError
 from ngramkit.storage.draft import writing
-from ngramkit.storage.places import Place
+from ngramkit.storage.places import COMPRESSED, Place
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def replacing(place: Place, overwrite: bool) -> Iterator[BinaryIO]:
     """A file that takes the place's name once it is closed. A name such as `.gz` has it compressed."""
     filesystem, suffix = place.filesystem, place.name.lower().rpartition(".")[2]
     draft = replace(place, path=f"{place.path}.{uuid.uuid4().hex[:8]}.part")
-    compression: Any = suffix if suffix in ("gz", "bz2", "xz", "zst") else None
+    compression: Any = suffix if suffix in COMPRESSED else None
     with writing(place):
         if not overwrite and filesystem.get_file_info(place.path).type != FileType.NotFound:
             raise NgramkitError(f"{place}: it exists already; add --overwrite to replace it")

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Location = str | os.PathLike[str]
 
 URL = re.compile(r"(?P<scheme>[a-zA-Z][a-zA-Z0-9+]+)://(?:[^/@:]*:[^@]*@|[^/@]*@)?(?P<path>[^?]*)")
+COMPRESSED = ("gz", "bz2", "xz", "zst")  # Suffixes.
 REMOTE_BUFFER = 1 << 23  # Each read of an object store is a request.
 
 
