@@ -173,3 +173,11 @@ def test_count_exports_load_elsewhere(sample, here):
     assert int(norvig["<s> the"]) == model.count("<s> the")
     with pytest.raises(NgramkitError, match="--overwrite"):
         ngramkit.export(sample, "1.txt", format="tsv")
+
+
+def test_an_arpa_header_counts_only_the_imported_rows_that_stay(tmp_path):
+    (tmp_path / "counts.txt").write_text("a\t90\nb\t90\nc\t90\na b\t2\nb c\t50\na b c\t40\nb c b\t40\nc b\t45\n")
+    ngramkit.import_counts(tmp_path / "counts.txt", tmp_path / "model")
+    ngramkit.export(ngramkit.load(tmp_path / "model", min_count=10), tmp_path / "model.arpa", format="arpa")
+    imported = ngramkit.import_counts(tmp_path / "model.arpa", tmp_path / "back")
+    assert [order.rows for order in imported.orders[1:]] == [2, 1]

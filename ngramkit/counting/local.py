@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial
 from typing import IO
 
-from ngramkit.counting.grams import Piece
 from ngramkit.counting.job import Job
 from ngramkit.counting.merge import merge_bucket
+from ngramkit.counting.pieces import Piece
 from ngramkit.counting.tally import tally
-from ngramkit.native.scratch import MIN_MEMORY
+from ngramkit.native.scratch import MIN_MEMORY, used_up
 from ngramkit.native.threads import cores, in_threads
 from ngramkit.reading.formats import read_text
 from ngramkit.reading.lines import Reading
@@ -48,8 +48,7 @@ class Shuffle:
                 self._file.flush()
 
     def take(self, bucket: int) -> Iterator[Piece]:
-        while self._held[bucket]:
-            yield self._held[bucket].pop()
+        yield from used_up(self._held[bucket])
         for offset, size in self._spilled[bucket]:
             with self._lock:
                 self._file.seek(offset)

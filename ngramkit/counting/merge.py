@@ -6,15 +6,18 @@ the smoothers get exactly what they need from before pruning.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
-from ngramkit.counting.grams import GramTable, Piece, deal
 from ngramkit.counting.job import Job
+from ngramkit.counting.pieces import Piece, deal
 from ngramkit.native.jit import Array
+from ngramkit.native.scratch import used_up
 from ngramkit.native.strings import Strings
 from ngramkit.storage.manifest import SMALL_COUNTS, Order
 from ngramkit.storage.tables import Rows, adjusted_counts, write_rows
+from ngramkit.tokens.grams import GramTable
 from ngramkit.tokens.vocabulary import BATCH, BOUNDARY, Vocabulary
 
 
@@ -22,7 +25,7 @@ def merge_bucket(
     pieces: Iterable[Piece], job: Job, order: int, bucket: int
 ) -> tuple[Order, Iterator[tuple[int, Piece]]]:
     """Write the bucket's n-grams. Return their statistics, and the pieces for the next round."""
-    rows = summed(pieces, order, job.columns(order))
+    rows = summed(iter(pieces), order, job.columns(order), job.task_memory // 4)
     real = rows.grams[:, 1] != BOUNDARY if order > 2 else np.ones(len(rows.grams), bool)  # Not mere padding.
     counts, adjusted = (
         rows.columns["count"],
@@ -41,14 +44,17 @@ def merge_bucket(
     return statistics, _hand_down(rows, real & ~kept, adjusted, job) if order > 1 else iter(())
 
 
-def summed(pieces: Iterable[Piece], order: int, columns: list[str]) -> Rows:
-    """The pieces added together."""
-    words, table = Vocabulary(), None
-    for piece in pieces:
-        if table is None:  # The first piece is the best hint of how much is to come.
-            words, table = Vocabulary(2 * len(piece.words)), GramTable(order, len(columns), 5 * len(piece.grams) // 2)
+def summed(pieces: Iterator[Piece], order: int, columns: list[str], memory: int) -> Rows:
+    """The pieces added together. A table is slow to grow, so it is sized for as many as fit in `memory`."""
+    held: list[Piece] = []
+    while memory > 0 and (piece := next(pieces, None)):
+        held.append(piece)
+        memory -= piece.nbytes
+    words = Vocabulary(2 * max((len(piece.words) for piece in held), default=0))
+    table = GramTable(order, len(columns), sum(len(piece.grams) for piece in held))
+    for piece in chain(used_up(held), pieces):
         table.add(words.add(Strings.from_arrow(piece.words)).take(piece.grams), piece.values)
-    grams, values = (table or GramTable(order, len(columns))).drain()
+    grams, values = table.drain()
     return Rows(words.words.to_arrow(), grams, dict(zip(columns, values.T, strict=True)))
 
 
@@ -60,15 +66,14 @@ def _small_counts(counts: Array, real: Array) -> list[int]:
 def _hand_down(rows: Rows, pruned: Array, adjusted: Array, job: Job) -> Iterator[tuple[int, Piece]]:
     order = rows.grams.shape[1] - 1
     width = len(job.columns(order))
-    table = GramTable(order, width, len(rows.words) + BATCH if order == 1 else len(rows.grams))
-    for first in range(0, len(rows.grams), BATCH):
-        part = slice(first, first + BATCH)
-        grams, gone = rows.grams[part], pruned[part]
-        values = np.zeros((len(grams), width), np.int64)
-        values[:, 0], values[:, 1] = rows.columns["count"][part], 1
-        table.add(grams[:, 1:], values)
-        if gone.any():
-            values = np.zeros((np.count_nonzero(gone), width), np.int64)
-            values[:, 2], values[:, 3] = 1, adjusted[part][gone]
-            table.add(grams[gone, :-1], values)
-    yield from deal(rows.words, *table.drain(), job.buckets)
+    grams, values = rows.grams[:, 1:], np.zeros((len(rows.grams) + np.count_nonzero(pruned), width), np.int64)
+    values[: len(grams), 0], values[: len(grams), 1] = rows.columns["count"], 1
+    if pruned.any():
+        values[len(grams) :, 2], values[len(grams) :, 3] = 1, adjusted[pruned]
+        grams = np.concatenate([grams, rows.grams[pruned, :-1]])
+    if order == 1:  # Longer n-grams seldom repeat within a bucket, and summing them here would not pay.
+        table = GramTable(1, width, len(rows.words) + BATCH)
+        for first in range(0, len(grams), BATCH):
+            table.add(grams[first : first + BATCH], values[first : first + BATCH])
+        grams, values = table.drain()
+    yield from deal(rows.words, grams, values, job.buckets)

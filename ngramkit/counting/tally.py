@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ngramkit.counting.grams import GramTable, Piece, deal
 from ngramkit.counting.job import Job, distinct_rows, row_bytes
+from ngramkit.counting.pieces import Piece, deal
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
+from ngramkit.tokens.grams import GramTable
 from ngramkit.tokens.scan import Spans, scan
 from ngramkit.tokens.vocabulary import BATCH, BOUNDARY, Vocabulary, normalized
 

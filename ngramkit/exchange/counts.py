@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.counting.grams import GramTable
 from ngramkit.errors import NgramkitError
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
@@ -15,6 +14,7 @@ from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import Rows, write_rows
+from ngramkit.tokens.grams import GramTable
 from ngramkit.tokens.vocabulary import Vocabulary
 
 MAX_TOTAL = 2.0**62

@@ -11,6 +11,7 @@ from ngramkit.exchange.arpa_lines import arpa_lines
 from ngramkit.language.model import Model, as_model
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
+from ngramkit.native.threads import read_ahead
 from ngramkit.smoothing.words import choose_words, chunks
 from ngramkit.storage.files import replacing
 from ngramkit.storage.places import Location, Place
@@ -37,7 +38,7 @@ def export(
     if place.resolved().startswith(model.stored.folder.resolved()):
         raise NgramkitError(f"{place}: it lies inside the model; write somewhere else")
     with replacing(place, overwrite) as file:
-        for lines in arpa_lines(model) if format == "arpa" else _count_lines(model, order, format):
+        for lines in read_ahead(arpa_lines(model) if format == "arpa" else _count_lines(model, order, format), 16):
             file.write(lines.data)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.counting.grams import Piece, deal
 from ngramkit.counting.local import Engine
+from ngramkit.counting.pieces import Piece, deal
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.blending import blend
 from ngramkit.exchange.counts import Counts, write_tables

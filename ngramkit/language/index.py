@@ -4,28 +4,35 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ngramkit.errors import NgramkitError
 from ngramkit.native.cache import Arrays
 from ngramkit.native.scratch import Scratch
-from ngramkit.smoothing.arrays import MISSING, ids_of
+from ngramkit.smoothing.arrays import MAX_SLOTS, MISSING, SLOT, UNIGRAM, Backoff, ids_of, insert_all
 from ngramkit.smoothing.estimate import Estimator
-from ngramkit.smoothing.words import Words, choose_words, chunks
+from ngramkit.smoothing.words import choose_words, chunks
 
 if TYPE_CHECKING:
     from ngramkit.language.model import Model
 
+LOAD = 0.65  # Fuller tables are slow to say that an n-gram is missing, as most that are sought are.
 
-def estimator(model: "Model", for_lookups: bool = True) -> tuple[Words, Estimator]:
-    """The model's words, and what will smooth its tables."""
+
+def estimator(model: "Model") -> Estimator:
     words = choose_words(model.stored, model.min_count, model.max_words)
-    return words, Estimator(model.stored, words, model.smoother, model.min_count, model.memory, for_lookups)
+    return Estimator(model.stored, words, model.smoother, model.min_count, model.memory)
 
 
 def build_index(model: "Model") -> Arrays:
-    words, smoothed = estimator(model)
-    for _ in smoothed:
-        pass
-    table = {f"word_{name}": array for name, array in words.vocabulary.table._asdict().items()}
-    return {**table, **smoothed.model._asdict(), "counts": words.columns["count"]}
+    smoothed = estimator(model)
+    bounds = np.cumsum([0, 0, *(int(size / LOAD) + 2 for size in smoothed.sizes[1:])])
+    if bounds[-1] > MAX_SLOTS:
+        raise NgramkitError(f"{model.stored.folder}: too many n-grams to index; load it with a higher --min-count")
+    arrays = Backoff(np.zeros(smoothed.sizes[0], UNIGRAM), smoothed.scratch.zeros(int(bounds[-1]) + 1, SLOT), bounds)
+    for grams, log_probs, backoffs in smoothed:
+        level, ids = arrays.level(grams.shape[1]), insert_all(arrays, grams)
+        level["log_prob"][ids], level["backoff"][ids] = log_probs, 0 if backoffs is None else backoffs
+    table = {f"word_{name}": array for name, array in smoothed.words.vocabulary.table._asdict().items()}
+    return {**table, **arrays._asdict(), "counts": smoothed.words.columns["count"]}
 
 
 def build_counts(model: "Model") -> Arrays:

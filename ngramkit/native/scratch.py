@@ -1,11 +1,14 @@
 """Memory budgets, and working arrays that go to disk once they would pass one."""
 
 import errno
+import mmap
 import os
 import re
 import shutil
 import tempfile
 import weakref
+from collections.abc import Iterator
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -13,7 +16,9 @@ from numpy.typing import DTypeLike
 from ngramkit.errors import NgramkitError
 from ngramkit.native.cache import cache_folder
 from ngramkit.native.jit import Array
+from ngramkit.native.threads import cores, in_threads
 
+T = TypeVar("T")
 MIN_MEMORY = 32 << 20
 
 
@@ -28,12 +33,13 @@ def parse_size(size: int | str) -> int:
 
 class Scratch:
     def __init__(self, memory: int) -> None:
-        self._room = memory
+        self.room = memory
 
     def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
         size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-        if size <= self._room:
+        if size <= self.room:
             array = np.zeros(shape, dtype)
+            _touch(array)
             self._take(size)
             weakref.finalize(array, self._take, -size)
             return array
@@ -43,4 +49,16 @@ class Scratch:
             return np.asarray(np.memmap(file, dtype, "w+", shape=shape))
 
     def _take(self, size: int) -> None:
-        self._room -= size
+        self.room -= size
+
+
+def _touch(array: Array) -> None:
+    """Have the system supply the pages now, on every core. On a virtual machine that can take 2 s a gigabyte."""
+    pages = array.reshape(-1).view(np.uint8)[:: mmap.PAGESIZE]
+    list(in_threads(lambda part: np.copyto(part, 0), np.array_split(pages, cores())))
+
+
+def used_up(items: list[T]) -> Iterator[T]:
+    """Each in turn, leaving the list, so that its memory is freed after it."""
+    while items:
+        yield items.pop()

@@ -2,9 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from itertools import chain, islice, repeat, takewhile
 from threading import Event
 from typing import TypeVar
 
@@ -31,10 +32,17 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def read_ahead(items: Iterator[T], count: int) -> Iterator[T]:
+    """The items, with up to `count` made in advance by another thread."""
+    made = in_threads(lambda _: [*islice(items, 1)], repeat(None), threads=1, ahead=count)
+    with closing(made):
+        yield from chain.from_iterable(takewhile(bool, made))
+
+
 def in_threads(
-    work: Callable[[T], R], items: Iterable[T], threads: int | None = None, stopped: Event | None = None
-) -> Iterator[R]:
-    """`work` of each item, in order. Unlike `Executor.map`, it reads only a few items ahead.
+    work: Callable[[T], R], items: Iterable[T], threads: int | None = None, stopped: Event | None = None, ahead: int = 2
+) -> Generator[R, None, None]:
+    """`work` of each item, in order. Unlike `Executor.map`, it reads only `ahead` items ahead for each thread.
 
     Long work should watch `stopped`, which is set once its result is no longer wanted.
     """
@@ -46,7 +54,7 @@ def in_threads(
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 2 * threads:
+            if len(pending) > ahead * threads:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -33,18 +33,20 @@ class Backoff(NamedTuple):
         return self.unigrams if order == 1 else self.slots
 
 
-def find_all(model: Backoff, order: int, contexts: Array, words: Array) -> Array:
-    """The id of each n-gram of that order, or MISSING."""
-    found = np.array(contexts, np.int32)
-    _find_all(found, np.array(words, np.int32), model, order)
-    return found
-
-
 def ids_of(model: Backoff, grams: Array) -> Array:
     """The id of each row of word ids, or MISSING."""
-    ids = grams[:, 0]
+    ids = np.array(grams[:, 0], np.int32)
     for k in range(1, grams.shape[1]):
-        ids = find_all(model, k + 1, ids, grams[:, k])
+        _find_all(ids, np.array(grams[:, k], np.int32), model, k + 1)
+    return ids
+
+
+def insert_all(model: Backoff, grams: Array) -> Array:
+    """Give each n-gram, whose context has an id already, an id of its own."""
+    if grams.shape[1] == 1:
+        return grams[:, 0]
+    ids = ids_of(model, grams[:, :-1])
+    _insert_all(ids, np.array(grams[:, -1], np.int32), model, grams.shape[1])
     return ids
 
 
@@ -52,7 +54,7 @@ def last_log_probs(model: Backoff, grams: Array) -> Array:
     """log p(last word | the words before) for each row of word ids."""
     log_probs: Array = model.unigrams["log_prob"][grams[:, -1]].astype(np.float64)
     for order in range(2, min(grams.shape[1] + 1, len(model.bounds))):
-        contexts = np.array(ids_of(model, grams[:, -order:-1]), np.int32)
+        contexts = ids_of(model, grams[:, -order:-1])
         _lengthen_all(contexts, np.array(grams[:, -1], np.int32), model, order, log_probs)
     return log_probs
 
@@ -71,14 +73,13 @@ def words_of(keys: Array) -> tuple[Array, Array]:
 
 
 @kernel(patience=30_000)
-def insert_all(ids: Array, words: Array, log_probs: Array, model: Backoff, order: int) -> None:
-    """Add n-grams. `ids` comes with their contexts' ids, and leaves with their own."""
+def _insert_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
+    """Here and below, `ids` comes with the contexts' ids, and leaves with the n-grams' own."""
     for i in range(len(ids)):
         _look_ahead(ids, words, model, order, i)
         key = key_of(ids[i], words[i])
         ids[i] = _probe(model, order, key)
         model.slots[ids[i]].key = key
-        model.slots[ids[i]].log_prob = log_probs[i]
 
 
 @kernel(patience=30_000)

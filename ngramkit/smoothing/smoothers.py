@@ -99,7 +99,7 @@ def kneser_ney() -> Smoother:
 
 def with_room(rest: Rest, total: Array, kept: Array) -> Array:
     """Each context's total. Katz discounts no large count, so one that has only those gets one more, for the unseen."""
-    roomy: Array = total + ((total == 0) | ((total == kept) & (rest is Rest.UNSEEN)))
+    roomy: Array = total + (total == (kept if rest is Rest.UNSEEN else 0))
     return roomy
 
 

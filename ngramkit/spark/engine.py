@@ -14,9 +14,9 @@ from itertools import chain
 
 import pyarrow as pa
 
-from ngramkit.counting.grams import Piece
 from ngramkit.counting.job import Job
 from ngramkit.counting.merge import merge_bucket
+from ngramkit.counting.pieces import Piece
 from ngramkit.counting.tally import tally
 from ngramkit.reading.formats import as_lines, read_text
 from ngramkit.reading.lines import Reading

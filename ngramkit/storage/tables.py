@@ -52,6 +52,7 @@ def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False
     words = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
     strings = [field.name for field in table.schema if pa.types.is_large_string(field.type)]
     numbers = [name for name in table.column_names if name not in words + strings]
+    table = table.cast(pa.schema(field.with_nullable(False) for field in table.schema))  # Quicker to write and read.
     with writing(place):
         place.filesystem.create_dir(place.path.rpartition("/")[0])
         pq.write_table(

@@ -1,0 +1,128 @@
+"""Sum values by n-gram, in an open-addressing hash table."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ngramkit.native.bits import mix, prefetch, scale
+from ngramkit.native.jit import Array, helper, kernel, records
+from ngramkit.tokens.vocabulary import UNKNOWN
+
+MAX_LOAD = 0.7
+WAVE = 1024
+PROBE = records(row=np.int64, at=np.int64)
+EMPTY = UNKNOWN  # No listed n-gram begins with this id, so it marks a free slot.
+
+
+class GramTable:
+    """`width` sums for each distinct row of `order` word ids. Many threads may `find` while none adds."""
+
+    def __init__(
+        self, order: int, width: int, expected: int = 0, kind: Any = np.int64, zeros: Callable[..., Array] = np.zeros
+    ) -> None:
+        self.size, self._zeros = 0, zeros
+        self._slots = zeros(int(expected / MAX_LOAD) + 16, records(values=(kind, (width,)), words=(np.int32, (order,))))
+
+    @property
+    def values(self) -> Array:
+        """A row of sums for each slot. A free one's are zero."""
+        return self._slots["values"]
+
+    def add(self, grams: Array, values: Array, skip: int = 0) -> None:
+        """Add `values` to the n-gram that follows the first `skip` words of each row."""
+        if self.size + len(grams) > MAX_LOAD * len(self._slots):
+            old = self.drain()
+            self._slots = self._zeros(int((2 * len(old[0]) + len(grams)) / MAX_LOAD) + 16, self._slots.dtype)
+            self.add(*old)
+        self.size += self._visit(grams, skip, np.ascontiguousarray(values), True)
+
+    def find(self, grams: Array, skip: int = 0) -> Array:
+        """Each such n-gram's sums, which are zero if it was never added."""
+        values = np.empty((len(grams), self.values.shape[1]), self.values.dtype)
+        self._visit(grams, skip, values, False)
+        return values
+
+    def rows(self, part: slice) -> tuple[Array, Array]:
+        """The n-grams in some of the slots, and their sums."""
+        slots = self._slots[part]
+        size = min(self.size, len(slots)) + 1
+        grams, values = (np.empty((size, slots[name].shape[1]), slots[name].dtype) for name in ("words", "values"))
+        size = _gather(slots, grams, values)
+        return grams[:size], values[:size]
+
+    def drain(self) -> tuple[Array, Array]:
+        """All the n-grams and their sums. The table gives up its memory."""
+        rows = self.rows(slice(None))
+        self.size, self._slots = 0, np.zeros(16, self._slots.dtype)
+        return rows
+
+    def _visit(self, grams: Array, skip: int, values: Array, adding: bool) -> int:
+        return _visit(np.ascontiguousarray(grams), skip, values, adding, self._slots, np.empty(WAVE, PROBE))
+
+
+@kernel(patience=20_000)
+def _visit(grams: Array, skip: int, values: Array, adding: bool, slots: Array, probes: Array) -> int:
+    """Add to each row's slot, or read it. Return how many rows were new.
+
+    A wave of probes moves one slot at a time, and those that have arrived drop out. So cache misses
+    overlap, and no branch depends on what a slot holds: a third quicker than probing row by row.
+    """
+    new = 0
+    for first in range(0, len(grams), WAVE):
+        live = min(WAVE, len(grams) - first)
+        for p in range(live):
+            probes[p].row, probes[p].at = first + p, _home(slots, grams, first + p, skip)
+            prefetch(slots, probes[p].at)
+            prefetch(slots, probes[p].at + 1)
+        while live:
+            going = 0
+            for p in range(live):
+                row, at = probes[p].row, probes[p].at
+                slot = slots[at]
+                arrived = _is_for(slot.words, grams, row, skip)
+                if adding:
+                    new += slot.words[0] == EMPTY
+                    for k in range(len(slot.words)):
+                        slot.words[k] |= grams[row, skip + k] * arrived
+                    for k in range(len(slot.values)):
+                        slot.values[k] += values[row, k] * arrived
+                else:
+                    for k in range(len(slot.values)):
+                        values[row, k] = slot.values[k]
+                probes[going].row, probes[going].at = row, at + 1 if at + 1 < len(slots) else 0
+                prefetch(slots, at + 2 - 2 * arrived)
+                going += 1 - arrived
+            live = going
+    return new
+
+
+@helper
+def _home(slots: Array, grams: Array, row: int, skip: int) -> int:
+    hashed = 0
+    for k in range(len(slots[0].words)):
+        hashed = mix(hashed, grams[row, skip + k])
+    return scale(hashed, len(slots))
+
+
+@helper
+def _is_for(words: Array, grams: Array, row: int, skip: int) -> int:
+    """1 if a slot's words are the row's, or it is free."""
+    differences = 0
+    for k in range(len(words)):
+        differences |= words[k] ^ grams[row, skip + k]
+    return int(min(differences, words[0] - EMPTY) == 0)
+
+
+@kernel(patience=100_000)
+def _gather(slots: Array, grams: Array, values: Array) -> int:
+    """Copy out the full slots, and return how many. Free ones are copied too and overwritten, which beats a branch."""
+    row = 0
+    for at in range(len(slots)):
+        slot = slots[at]
+        for k in range(len(slot.words)):
+            grams[row, k] = slot.words[k]
+        for k in range(len(slot.values)):
+            values[row, k] = slot.values[k]
+        row += slot.words[0] != EMPTY
+    return row
