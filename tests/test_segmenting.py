@@ -27,6 +27,7 @@ from ngramkit import Segmenter
         "the cafe\u0301 is closed",
         "WHAT ARE YOU DOING",
         "Karp's team",
+        "the kombuchas are cold",
         "the ﬁrst ofﬁce",
         "up 17.5 on the 3rd",
     ],
@@ -134,6 +135,7 @@ def test_threads_and_spawned_processes():
     [
         ("Salesrose$42million,or17.5%,lastyear.", "Sales rose $42 million, or 17.5%, last year."),
         ("Accordingto the guide(2004),we spendtoo much", "According to the guide (2004), we spend too much"),
+        ("They met inLondon and atKing Street", "They met in London and at King Street"),
         ("Pro f i t in the year 2020", "Profit in the year 2020"),
         ('Hesaid"stop"onMay5,2010.', 'He said "stop" on May 5, 2010.'),
     ],
@@ -149,6 +151,7 @@ def test_respace_mends(damaged, mended):
         "  Two  spaces,\ta tab, 1,250.50 km, an mp3 and pre- and post-war years. ",
         "Call os.path.join(a,b) in my_module.py with the iPhone.",
         "JavaScript",
+        "Call InitWordTables and then getUserName, as <nettle/arcfour.h> says.",
         "a1b2c3d4e5f6a7b8c9d0e1f2a3b4c5d6e7f8a9b0",
         "我们喜欢北京的秋天因为天气非常好而且风景很美",
         "ฉันเลือกที่จะพยายามด้วยวิธีการที่ไม่ผิดต่อศีลธรรม",

@@ -201,3 +201,13 @@ def test_format_1_always_opens(here):
     assert model.count_many(["the", "the cat", "a dog sat", "<s> the cat"]) == [2, 2, 1, 2]
     assert ngramkit.Segmenter(model).segment("thedogran") == ["the", "dog", "ran"]
     assert model.score("the cat sat") == pytest.approx(-1.1807, abs=1e-4)
+
+
+def test_the_indexes_of_a_deleted_model_go_at_the_next_build(count_text, tmp_path, monkeypatch):
+    monkeypatch.setenv("NGRAMKIT_CACHE", str(tmp_path / "cache"))
+    kept, gone, new = (count_text(text) for text in ("one model", "another model", "a third"))
+    assert ngramkit.load(kept).count("one") == ngramkit.load(gone).count("another") == 1
+    before = set((tmp_path / "cache").glob("language-*"))
+    shutil.rmtree(gone)
+    assert ngramkit.load(new).count("third") == 1
+    assert len(before & set((tmp_path / "cache").glob("language-*"))) == len(before) / 2

@@ -1,5 +1,6 @@
 """What the commands share: options, the handling of errors, and output."""
 
+import gc
 import json
 import logging
 import math
@@ -22,6 +23,7 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         # numpy's BLAS starts a spinning thread for each core, which slows a short command by a third.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+        gc.set_threshold(100_000)  # Compiling, and lists of answers, make many objects and few cycles.
         log = logging.getLogger("ngramkit")
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.INFO)

@@ -114,7 +114,7 @@ def correct(
       ngramkit correct 'a peice of cake'
       ngramkit correct --check notes.txt
     """
-    from ngramkit.reading.small import read_lines
+    from ngramkit.reading.small import read_small
     from ngramkit.spelling.speller import THRESHOLD, Speller
 
     speller = Speller(model, **own_words(words, encoding), threshold=THRESHOLD if threshold is None else threshold)
@@ -127,12 +127,8 @@ def correct(
         return
     findings = 0
     for path in texts or ["-"]:
-        typed = (
-            [line for batch in lines((), encoding) for line in batch.to_list()]
-            if path == "-"
-            else read_lines(path, encoding)
-        )
-        for number, line in enumerate(speller.correct_many(typed), 1):
+        piped = (line for batch in lines((), encoding) for line in batch.to_list())
+        for number, line in enumerate(speller.correct_many(piped if path == "-" else read_small(path, encoding)), 1):
             findings += len(line.changes)
             write(
                 to_json({"file": path, "line": number, "column": change.start + 1, **change._asdict()})

@@ -27,10 +27,7 @@ def merge_bucket(
     """Write the bucket's n-grams. Return their statistics, and the pieces for the next round."""
     rows = summed(iter(pieces), order, job.columns(order), job.task_memory // 4)
     real = rows.grams[:, 1] != BOUNDARY if order > 2 else np.ones(len(rows.grams), bool)  # Not mere padding.
-    counts, adjusted = (
-        rows.columns["count"],
-        adjusted_counts(rows.columns, (rows.grams[:, 0] == BOUNDARY) & (order > 1)),
-    )
+    counts, adjusted = rows.columns["count"], adjusted_counts(rows.grams, rows.columns)
     kept = real & (counts >= job.min_counts[order - 1])
     if order == 1:
         kept |= rows.grams[:, 0] == BOUNDARY

@@ -89,7 +89,7 @@ def _each_smoother(model: Model) -> Iterator[tuple[str, Model]]:
 def _segmenting(task: str, model: Model, rows: Sequence[Sequence[str]]) -> Accuracy:
     exact = shared = total = 0
     for words, (_, *answers) in zip(Segmenter(model).segment_many([row[0] for row in rows]), rows, strict=True):
-        given, accepted = ([normalize(word) for word in words], [normalize(answer).split() for answer in answers])
+        given, accepted = [normalize(word) for word in words], [normalize(answer).split() for answer in answers]
         exact += given in accepted
         right = given if given in accepted else accepted[0]
         shared, total = shared + len(_spans(given) & _spans(right)), total + len(given) + len(right)

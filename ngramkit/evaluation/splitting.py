@@ -96,9 +96,8 @@ def _divided(sources: list[Place], split: float, seed: int, encoding: str) -> It
             for batch in (batch for source in sources for batch in read_lines(source, encoding)):
                 lines = [f"{line}\n".encode() for line in batch.to_list() if any(map(str.isalnum, line))]
                 draws = b"".join(blake2b(line, digest_size=8, key=b"%d" % seed).digest() for line in lines)
-                for line, part in zip(
-                    lines, np.searchsorted(bounds, np.frombuffer(draws, "<u8")).tolist(), strict=True
-                ):
+                parts = np.searchsorted(bounds, np.frombuffer(draws, "<u8")).tolist()
+                for line, part in zip(lines, parts, strict=True):
                     files[part].write(line)
         if not (paths[0].stat().st_size and any(path.stat().st_size for path in paths[1:])):
             raise NgramkitError(f"{sources[0]}: too few lines to split; give more text, or a --split nearer 0.5")

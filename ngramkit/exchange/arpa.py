@@ -21,7 +21,7 @@ from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
 from ngramkit.reading.lines import Reading, blocks
 from ngramkit.reading.splits import Split
-from ngramkit.storage.manifest import MAX_ORDER, Manifest, Order
+from ngramkit.storage.manifest import MAX_ORDER, Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.tables import Rows, write_rows
 from ngramkit.tokens.definition import END, START, UNKNOWN_WORD
@@ -56,10 +56,9 @@ def read_arpa(file: Split, reading: Reading, folder: Place) -> Manifest:
     if not sections:
         raise NgramkitError(f"{file.place}: it lists no n-grams; export it again")
     tables = _Tables()
-    orders = [Order() for _ in sections]
-    for order, section in enumerate(sections, 1):
-        orders[order - 1].add(write_rows(folder, tables.parse(order, section), 0))
-        orders[order - 1].distinct = orders[order - 1].rows
+    orders = [write_rows(folder, tables.parse(order, section), 0) for order, section in enumerate(sections, 1)]
+    for order in orders:
+        order.distinct = order.rows
     return Manifest(orders, complete=False, backoff=True)
 
 
@@ -90,9 +89,8 @@ class _Tables:
         self._keys: list[Array] = []  # For each order, sorted: (the prefix's place in its order, the word).
 
     def parse(self, order: int, section: list[Lines]) -> Rows:
-        grams, log_probs, backoffs, opens = map(
-            np.concatenate, zip(*(self._rows(order, s) for s in section), strict=True)
-        )
+        parsed = [self._rows(order, lines) for lines in section]
+        grams, log_probs, backoffs, opens = map(np.concatenate, zip(*parsed, strict=True))
         if order == 1:  # <s> and </s> share an id: the first gives the back-off, the second the probability.
             backoffs[grams[:, 0] == BOUNDARY] = backoffs[opens[:, 0]].sum()
         ends = (grams == BOUNDARY) & ~opens
@@ -102,7 +100,7 @@ class _Tables:
         if order == 1:
             absent = np.setdiff1d(self._vocabulary.add(Strings.of(["", UNKNOWN_WORD])), grams)
             grams = np.append(grams, absent)[:, None]
-            log_probs, backoffs = (np.append(log_probs, [LOG_ZERO] * len(absent)), np.append(backoffs, absent * 0))
+            log_probs, backoffs = np.append(log_probs, [LOG_ZERO] * len(absent)), np.append(backoffs, absent * 0)
         columns = {"log_prob": log_probs.astype(np.float32), "backoff": backoffs.astype(np.float32)}
         counts = np.ceil(PSEUDO_TOTAL * 10 ** np.clip(log_probs, -12, 0)).astype(np.int64)
         return Rows(self._vocabulary.words.to_arrow(), grams, {"count": counts, **columns})

@@ -32,7 +32,7 @@ def pmi(both: Array, first: Array, second: Array, total: float) -> Array:
 def log_likelihood_ratio(both: Array, first: Array, second: Array, total: float) -> Array:
     """Dunning's G²: twice the sum of O ln(O / E) over the table of (first or not, second or not)."""
     observed = np.array([both, first - both, second - both, total - first - second + both])
-    rows, columns = (np.array([first, first, total - first, total - first]), np.array([second, total - second] * 2))
+    rows, columns = np.array([first, first, total - first, total - first]), np.array([second, total - second] * 2)
     with np.errstate(all="ignore"):
         ratio: Array = 2 * np.sum(observed * np.log(observed * total / (rows * columns)), axis=0, where=observed > 0)
     return ratio

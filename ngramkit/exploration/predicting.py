@@ -1,6 +1,7 @@
 """`ngramkit.next_words`: what is likely to be typed next."""
 
 from bisect import bisect_left
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,9 +36,7 @@ def next_words(
     words = _starting(model, index["alphabetical"], prefix) if prefix else _contenders(index, int(context[-1]), top)
     grams = np.column_stack([np.broadcast_to(context, (len(words), len(context))), words])
     log_probs = last_log_probs(model.arrays, grams)
-    best = (
-        np.flatnonzero(log_probs >= np.partition(log_probs, -top)[-top]) if len(words) > top else np.arange(len(words))
-    )
+    best = np.flatnonzero(log_probs >= (np.partition(log_probs, -top)[-top] if len(words) > top else -np.inf))
     best = best[np.lexsort([words[best], -log_probs[best]])][:top]
     return [Prediction(model.word(words[k]), float(10 ** log_probs[k])) for k in best]
 
@@ -51,10 +50,8 @@ def _contenders(index: Arrays, previous: int, top: int) -> Array:
 
 
 def _starting(model: Model, alphabetical: Array, prefix: str) -> Array:
-    first, stop = (
-        bisect_left(alphabetical, bound, key=model.spellings.text) for bound in (prefix, prefix + "\U0010ffff")
-    )
-    return alphabetical[first:stop]
+    place = partial(bisect_left, alphabetical, key=model.spellings.text)
+    return alphabetical[place(prefix) : place(prefix + "\U0010ffff")]
 
 
 def _build(model: Model) -> Arrays:

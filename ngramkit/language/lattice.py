@@ -28,6 +28,7 @@ STATE = records(
 )
 IMPOSSIBLE = -np.inf
 LOWEST = -30.0  # A search must always have a way on, so it takes no zero probability at its word.
+BACKOFF_TRUST = 0.6  # Text unlike the corpus holds more unlisted pairs than smoothing expects.
 NONE = -1  # Ends a chain of states.
 
 
@@ -120,5 +121,5 @@ def best_of(states: Array, chain: int) -> int:
 def begin(language: Language, state: Any, word: int, score: float) -> None:
     """Make a state with no history."""
     state.score, state.word = score, word
-    state.backoff = min(max(language.model.unigrams[word].backoff, LOWEST), 0.0)
+    state.backoff = BACKOFF_TRUST * min(max(language.model.unigrams[word].backoff, LOWEST), 0.0)
     state.bigram, state.back, state.next = MISSING, NONE, NONE

@@ -107,9 +107,8 @@ def _build(model: "Model") -> Arrays:
 
 def _symbols(spelled: Array, offsets: Array) -> tuple[Array, Array]:
     """The words' symbols with an EDGE after each word, and where each then ends. A digit acts as an EDGE."""
-    return np.insert(np.minimum(spelled, RARE).astype(np.uint8), offsets[1:], EDGE), offsets[1:] + np.arange(
-        1, len(offsets)
-    )
+    symbols = np.insert(np.minimum(spelled, RARE).astype(np.uint8), offsets[1:], EDGE)
+    return symbols, offsets[1:] + np.arange(1, len(offsets))
 
 
 def _grams(symbols: Array) -> Array:

@@ -14,7 +14,7 @@ from ngramkit.native.batches import Texts, as_strings, each_part, run_batch
 from ngramkit.native.cache import Arrays, as_mapped, cached
 from ngramkit.native.jit import Array, Bound, PerThread
 from ngramkit.native.scratch import parse_size
-from ngramkit.native.strings import Strings
+from ngramkit.native.strings import SURROGATES, Strings
 from ngramkit.smoothing.arrays import Backoff, ids_of, last_log_probs
 from ngramkit.smoothing.smoothers import Smoother, choose
 from ngramkit.storage.places import Location, Place
@@ -96,10 +96,13 @@ class Model:
 
     def score(self, text: str) -> float:
         """The log probability of the text's sentences, with their ends."""
-        if not (text.isascii() and len(text) < USUAL_BYTES):
+        line = text.lower() if text.isascii() else normalize(text)
+        data = f"{line}\n".encode("utf-8", SURROGATES)
+        # Normalising it whole is the same as word by word, unless that joins characters or picks a form of sigma.
+        if len(data) > USUAL_BYTES or len(line) != len(text) or "Σ" in text:
             return float(self.scored(Strings.of([text])).log_probs.sum())
         bound = self._scorer.own
-        return float(bound.run(f"{text.lower()}\n".encode(), bound.handle))
+        return float(bound.run(data, bound.handle))
 
     def score_many(self, texts: Texts) -> Any:
         return run_batch(texts, self._scores, np.ndarray.tolist, _arrow_numbers)
@@ -109,12 +112,8 @@ class Model:
 
         def work(part: Strings) -> Iterable[TextScore]:
             scored = self.scored(part)
-            columns = (
-                scored.per_text(scored.log_probs),
-                np.diff(scored.offsets),
-                scored.per_text(scored.ids == UNKNOWN),
-            )
-            return map(TextScore, *(column.tolist() for column in columns))
+            log_probs, unknown = scored.per_text(scored.log_probs), scored.per_text(scored.ids == UNKNOWN)
+            return map(TextScore, log_probs.tolist(), np.diff(scored.offsets).tolist(), unknown.tolist())
 
         return [score for part in each_part(work, texts) for score in part]
 
@@ -154,7 +153,8 @@ class Model:
 
         owner = f"{self.stored.folder} {self.smoothing} {self.min_count} {self.max_words}"
         if (kind, variant) not in self._derived:
-            arrays = cached(kind, owner, self.fingerprint + variant, announced) if self.keep else build(self)
+            source = "" if self.stored.folder.remote else self.stored.folder.path
+            arrays = cached(kind, owner, self.fingerprint + variant, announced, source) if self.keep else build(self)
             self._derived[kind, variant] = {name: as_mapped(array) for name, array in arrays.items()}
         return self._derived[kind, variant]
 

@@ -15,6 +15,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -27,7 +28,7 @@ from platformdirs import user_cache_path
 from ngramkit.errors import NgramkitError
 from ngramkit.native.jit import Array
 
-LAYOUT = 1  # Raise this with any change to what a cached array means.
+LAYOUT = 3  # Raise this with any change to what a cached array means.
 ALIGNMENT = 64
 CHUNK = 1 << 24
 # Linux caches a file in pages as large as the writes that made it, and maps a whole page at one touch.
@@ -54,8 +55,11 @@ def _writable(folder: Path) -> Path:
     return folder
 
 
-def cached(kind: str, owner: str, content: str, build: Callable[[], Arrays]) -> Arrays:
-    """What `build` gives. Each owner has one file of a kind, replaced when its `content` changes."""
+def cached(kind: str, owner: str, content: str, build: Callable[[], Arrays], source: str = "") -> Arrays:
+    """What `build` gives. Each owner has one file of a kind, replaced when its `content` changes.
+
+    A file made from the folder `source` is deleted by the first build after that folder is gone.
+    """
     path = cache_folder() / f"{kind}-{hashlib.sha256(ascii(owner).encode()).hexdigest()[:16]}"
     key = f"{LAYOUT} {content}"
     if (arrays := _open(path, key)) is not None:
@@ -65,7 +69,8 @@ def cached(kind: str, owner: str, content: str, build: Callable[[], Arrays]) -> 
     try:
         with FileLock(path.with_suffix(".lock")):  # Of many processes starting at once, one builds.
             if (arrays := _open(path, key)) is None:
-                _write(path, key, build())
+                _drop_orphans(path.parent)
+                _write(path, build(), key=key, source=source)
                 with path.open("rb") as file:
                     arrays = _map(file)
             return arrays
@@ -129,7 +134,15 @@ def _tupled(descr: str | list[list[str]]) -> Any:
     return descr if isinstance(descr, str) else [tuple(field) for field in descr]
 
 
-def _write(path: Path, key: str, arrays: Arrays) -> None:
+def _drop_orphans(folder: Path) -> None:
+    for seal in folder.glob("*.seal"):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if (source := json.loads(seal.read_bytes())["source"]) and not Path(source).exists():
+                for suffix in "", ".seal", ".lock":
+                    seal.with_suffix(suffix).unlink()
+
+
+def _write(path: Path, arrays: Arrays, **labels: str) -> None:
     draft = path.with_suffix(".draft")
     try:
         with draft.open("wb") as file:
@@ -150,7 +163,7 @@ def _write(path: Path, key: str, arrays: Arrays) -> None:
     finally:
         draft.unlink(missing_ok=True)
     with path.open("rb") as written:
-        seal = {"key": key, "stamp": _stamp(written), "checksum": zlib.crc32(table, checksum)}
+        seal = {**labels, "stamp": _stamp(written), "checksum": zlib.crc32(table, checksum)}
     path.with_suffix(".seal").write_text(json.dumps(seal))
 
 

@@ -21,7 +21,7 @@ from ngramkit.native.jit import HELPERS, Array
 from ngramkit.native.unsigned import Pipeline
 
 # Kernels allocate nothing, so they can drop reference counting: an atomic step per array per call.
-OPTIONS = {"_nrt": False, "error_model": "numpy", "pipeline_class": Pipeline}
+OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "pipeline_class": Pipeline}
 INLINED = {**OPTIONS, "forceinline": True}
 WORD = ir.IntType(64)
 

@@ -15,7 +15,8 @@ ANSWER_NAME = re.compile(
 )
 
 
-def read_lines(path: Location, encoding: str = "utf-8") -> list[str]:
+def read_small(path: Location, encoding: str = "utf-8") -> list[str]:
+    """The file's lines."""
     with reporting(path, "read it", "check the path"), Path(path).open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
@@ -38,7 +39,7 @@ def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list
     """The words to add, and those marked with a minus to forbid. A comment starts with "# "."""
     added: list[str] = []
     forbidden: list[str] = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(read_small(path, encoding), 1):
         entry = re.sub(r"(^|\s)#(\s.*|$)", "", line).strip(' \t\u00a0,;"')
         if re.search(r"[\s,;]", entry):
             raise NgramkitError(f"{path}, line {number}: {entry[:40]!r} is not one word; put each on a line of its own")
@@ -52,7 +53,7 @@ def read_pairs(path: Location, encoding: str = "utf-8") -> list[tuple[str, ...]]
 
     Under a header such as "typo,correction", only the two columns that it names are read.
     """
-    lines = {number: line for number, line in enumerate(read_lines(path, encoding), 1) if line.strip(" \t,;")}
+    lines = {number: line for number, line in enumerate(read_small(path, encoding), 1) if line.strip(" \t,;")}
     separator = max(("\t", "->", ";", ","), key=lambda sign: sum(sign in line for line in lines.values()))
     quoted = separator in ";," or all(line.startswith('"') for line in lines.values())  # Else a quote is just text.
     rows = {number: _fields(line, separator, quoted) for number, line in lines.items()}

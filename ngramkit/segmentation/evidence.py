@@ -50,15 +50,15 @@ POSITION = records(
 class Weights(NamedTuple):
     """The segmenter's settings, as log10 odds. They were fitted together on the sets in docs/benchmarks.md."""
 
-    word: float = -0.7  # For each word. Short strings are mostly a name or a few content words;
-    word_in_prose: float = -0.46  # long ones are mostly sentences.
-    unknown: float = -1.5  # For a word outside the vocabulary,
-    unknown_letter: float = -0.23  # for each of its letters, on top of the letter model,
-    unknown_name: float = 1.1  # and for its starting with a capital.
-    hump: float = 3.9
-    capitals: float = -0.3  # For a cut after a capital that is not the last of several.
-    last_capital: float = 1.5
-    lower_among_humps: float = -2.4  # Who marks some words with capitals has likely marked them all.
+    word: float = -0.8  # For each word. Short strings are mostly a name or a few content words;
+    word_in_prose: float = -0.61  # long ones are mostly sentences.
+    unknown: float = -1.43  # For a word outside the vocabulary,
+    unknown_letter: float = -0.27  # for each of its letters, on top of the letter model,
+    unknown_name: float = 1.0  # and for its starting with a capital.
+    hump: float = 3.3
+    capitals: float = -0.35  # For a cut after a capital that is not the last of several.
+    last_capital: float = 1.65
+    lower_among_humps: float = -1.8  # Who marks some words with capitals has likely marked them all.
     apostrophe: float = -1.5
     beam: float = 4.0  # A word is dropped if the best path through it looks this much worse than the leader.
 

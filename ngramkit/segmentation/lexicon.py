@@ -16,7 +16,7 @@ from ngramkit.segmentation.evidence import Weights
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, build_trie
 from ngramkit.smoothing.arrays import bigram_keys, words_of
 from ngramkit.tokens.folding import folded
-from ngramkit.tokens.vocabulary import UNKNOWN
+from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, find_words
 
 FORBIDDEN = -2  # In place of a word's id.
 
@@ -26,6 +26,8 @@ UNITS = string.ascii_lowercase  # 3d, 4k
 CLITICS = ("s", "d", "ll", "m", "re", "t", "ve")
 NUMBER_LOG_PROB, ENDING_LOG_PROB, UNIT_LOG_PROB, CLITIC_LOG_PROB = -2.0, -3.0, -4.8, 0.0
 RARE_LOG_PROB = -6.5
+# Nor does it list every plural, so the commoner words may take an s, at up to a hundredth of their probability.
+STEM_LOG_PROB, SHORTEST_STEM, PLURAL = -7.3, 4, -2.0
 USER_LOG_PROB = -3.0  # As likely as the hundredth commonest word.
 
 
@@ -61,7 +63,7 @@ def priors(model: Model) -> Array:
     log_probs = np.maximum(model.arrays.unigrams["log_prob"], LOWEST)
     common, rare = np.maximum(log_probs + 4.5, 0), np.maximum(-5 - log_probs, 0)
     lone = (np.diff(model.spellings.offsets) == 1) & (log_probs < -2.3)
-    adjusted: Array = log_probs - 0.3 * common - 0.1 * rare - 0.6 * lone
+    adjusted: Array = log_probs - 0.27 * common - 0.21 * rare - 1.12 * lone
     return adjusted
 
 
@@ -69,23 +71,45 @@ def _build(model: Model) -> Arrays:
     letters = letters_of(model)
     points, offsets = folded_words(model)
     spelled, log_probs = letters.numbers[points], priors(model)
-    # A word in no bigram that would score as well as an unknown one can only slow the search.
-    as_unknown = (
-        Weights().unknown + Weights().unknown_letter * np.diff(offsets) + letter_scores(spelled, offsets, letters)
+    stems, plurals = _plurals(model)
+    plural_ids = find_words(model.words, plurals)
+    plural_log_probs = np.minimum(log_probs[stems] + PLURAL, RARE_LOG_PROB)
+    np.maximum.at(log_probs, plural_ids, plural_log_probs)
+    ids = np.where(_useful(model, spelled, offsets, log_probs), np.arange(len(log_probs)), NO_WORD)
+    points, ends = folded(plurals)
+    words = build_trie(
+        np.append(spelled, letters.numbers[points]),
+        np.append(offsets, offsets[-1] + ends[1:]),
+        np.append(ids, np.where(plural_ids == UNKNOWN, UNKNOWN, NO_WORD)),
+        np.append(log_probs, plural_log_probs),
     )
-    useful = (log_probs > as_unknown) | _in_bigrams(model)
+    ending_log_probs = np.repeat([ENDING_LOG_PROB, UNIT_LOG_PROB], [len(NUMBER_ENDINGS), len(UNITS)])
+    endings = _trie(letters, Strings.of([*NUMBER_ENDINGS, *UNITS]), UNKNOWN, ending_log_probs)
+    endings["word"][0], endings["log_prob"][0] = UNKNOWN, NUMBER_LOG_PROB
+    nodes, roots = _joined(words, endings, _trie(letters, Strings.of(CLITICS), UNKNOWN, CLITIC_LOG_PROB))
+    return {"nodes": nodes, "roots": np.array(roots)}
+
+
+def _useful(model: Model, spelled: Array, offsets: Array, log_probs: Array) -> Array:
+    """Whether each word earns its place in the trie."""
+    # A word in no bigram that would score as well as an unknown one can only slow the search.
+    as_unknown = letter_scores(spelled, offsets, letters_of(model)) + Weights().unknown_letter * np.diff(offsets)
+    useful: Array = (log_probs > Weights().unknown + as_unknown) | _in_bigrams(model)
     # So can a drawn-out one such as "aaaaah": on a run of one letter, every length of it would match everywhere.
     repeats = spelled[1:] == spelled[:-1]
     runs = np.flatnonzero(repeats[2:] & repeats[1:-1] & repeats[:-2])
     owners = np.searchsorted(offsets, runs, "right") - 1
     drawn_out = owners[runs + 3 < offsets[owners + 1]]
     useful[drawn_out[log_probs[drawn_out] < RARE_LOG_PROB]] = False
-    words = build_trie(spelled, offsets, np.where(useful, np.arange(len(useful)), NO_WORD), log_probs)
-    ending_log_probs = np.repeat([ENDING_LOG_PROB, UNIT_LOG_PROB], [len(NUMBER_ENDINGS), len(UNITS)])
-    endings = _trie(letters, Strings.of([*NUMBER_ENDINGS, *UNITS]), UNKNOWN, ending_log_probs)
-    endings["word"][0], endings["log_prob"][0] = UNKNOWN, NUMBER_LOG_PROB
-    nodes, roots = _joined(words, endings, _trie(letters, Strings.of(CLITICS), UNKNOWN, CLITIC_LOG_PROB))
-    return {"nodes": nodes, "roots": np.array(roots)}
+    return useful
+
+
+def _plurals(model: Model) -> tuple[Array, Strings]:
+    """The words that may take an s, and those forms."""
+    data, offsets = model.spellings
+    fits = (np.diff(offsets) >= SHORTEST_STEM) & (data[offsets[1:] - 1] != ord("s"))
+    stems = FIRST_WORD + np.flatnonzero((fits & (model.arrays.unigrams["log_prob"] > STEM_LOG_PROB))[FIRST_WORD:])
+    return stems, Strings.from_lines(model.spellings.take(stems).to_lines().tobytes().replace(b"\n", b"s\n"))
 
 
 def _in_bigrams(model: Model) -> Array:

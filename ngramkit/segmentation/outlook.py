@@ -37,11 +37,9 @@ def look_ahead(language: Language, row: Array, first: int, last: int, matches: A
     one = two = more = IMPOSSIBLE
     for i in range(last - 1, first - 1, -1):
         here, after = row[i], row[i + 1].future
-        one, two, more = (
-            max(one, here.stopped[1] + after),
-            max(two, here.stopped[2] + after),
-            max(more, here.stopped[3] + after),
-        )
+        one = max(one, here.stopped[1] + after)
+        two = max(two, here.stopped[2] + after)
+        more = max(more, here.stopped[3] + after)
         best, choice, index = here.spelled[0] + one, NONE, here.matches + 0
         one, two, more = here.spelled[1] + two, here.spelled[2] + more, here.spelled[3] + more
         while index != NONE:

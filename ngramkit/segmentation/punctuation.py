@@ -11,11 +11,17 @@ ADDRESS = (
     r"|(?<![\w.-])(?:[a-z0-9-]{1,63}\.){1,8}(?:com|org|net|edu|gov|info|io|dev|app|ai|co|uk|de|fr)\b(?:/\S*)?"
     r"|(?<!\S)(?:~|\.\.?)?/[\w.-]+/\S*|(?<!\S)[A-Z]:\\\S+|(?<![\w])[^\W_]*_\w+"
     r"|(?<![\w.-])[\w-]{1,64}\.(?:txt|csv|json|html?|pdf|py|js|md|docx?|xlsx?|png|jpg|zip|exe)\b"
+    r"|(?<![\w./-])(?:[\w-]{1,24}/){1,8}[\w-]{1,24}\.[a-z]{1,4}\b"
     r"|(?<!\S)[#@]\w+"
     # A hash, a key or base64: long, with digits, and with nothing like a word in it.
     r"|(?<![\w+/-])(?=[\w+/-]{0,20}\d)(?![\w+/-]{0,60}[a-z]{7})(?:[A-Za-z0-9+/]{24,}|[0-9a-f-]{12,}\b)"
 )
 STAND_IN = "\ue000"  # From the private use area: no letter, digit or sign.
+
+# Trying every rule at every letter is slow. These leap over the stretches in which none can match.
+PAST_WORDS = r"(?:\p{L}*+[,.;]? )++(*SKIP)(*FAIL)"
+PAST_LETTERS = r"(?:\p{L}+(?=https?:|ftp:|file:|www\.)|\p{L}+)(*SKIP)(*FAIL)"
+PAST_PROSE = r"(?<=[\p{L} ])[\p{L} ]+(?=[\p{L} ])(*SKIP)(*FAIL)"
 
 WORD_END = r"[\p{L}\p{M}\p{Nd}%)\]”\ue000]"
 DATE = r"(?:\d\d? \p{Lu}\p{Ll}+ \d{4}|\p{Lu}\p{Ll}+ \d)"
@@ -56,7 +62,7 @@ SQUASHED = [
 
 def hide_addresses(text: str) -> tuple[str, Callable[[str], str]]:
     """The text with a stand-in for each URL, address, path or identifier, and how to put them back."""
-    finder = pattern(f"{STAND_IN}|{ADDRESS}")
+    finder = pattern(f"{PAST_WORDS}|{STAND_IN}|{ADDRESS}|{PAST_LETTERS}")
     hidden = finder.findall(text)
     if not hidden:
         return text, str
@@ -66,8 +72,9 @@ def hide_addresses(text: str) -> tuple[str, Callable[[str], str]]:
 
 
 def mend_punctuation(line: str, lacks_spaces: bool, squashed: bool, has_stray: bool) -> str:
-    line = pattern("|".join(STRAY + LIKELY_STRAY * has_stray)).sub("", line)
-    line = pattern("|".join(MISSING + LIKELY_MISSING * lacks_spaces + SQUASHED * squashed)).sub(" ", line)
+    stray, missing = STRAY + LIKELY_STRAY * has_stray, MISSING + LIKELY_MISSING * lacks_spaces + SQUASHED * squashed
+    for rules, space in (stray, ""), (missing, " "):
+        line = pattern("|".join([PAST_PROSE, *rules])).sub(space, line)
     return _space_quotes(line) if squashed and line.count('"') % 2 == 0 else line
 
 

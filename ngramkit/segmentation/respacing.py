@@ -16,31 +16,32 @@ from ngramkit.native.strings import Strings, decode
 from ngramkit.segmentation.evidence import BLANK, Weights
 from ngramkit.segmentation.punctuation import hide_addresses, mend_punctuation
 from ngramkit.segmentation.search import Found
-from ngramkit.tokens.characters import DIGIT, character_kinds
 from ngramkit.tokens.definition import pattern
+from ngramkit.tokens.folding import NUMERAL, UPPER, Characters, characters
 
 
 class Trust(NamedTuple):
     """What it costs, as log10 odds, to disagree with the spaces as typed."""
 
     add: float = 6.4
-    remove: float = 6.0
-    probe: float = 2.5  # To remove a space in the first pass. One stray space proves nothing; several do.
+    remove: float = 6.5
+    probe: float = 2.3  # To remove a space in the first pass. One stray space proves nothing; several do.
     # On a line where every space was found wrong, and how fast the costs rise as fewer were.
     add_when_damaged: float = 0.1
-    slope: float = 3.0
+    slope: float = 3.2
 
 
 TRUST = Trust()
+ADDED, REMOVED, KEPT = range(3)
 # Running text holds more names and typos than a hashtag does, and its capitals mark few of its words.
 WEIGHTS = Weights(
-    word=0.1,
-    word_in_prose=-0.1,
-    unknown=-2.4,
-    unknown_letter=-0.2,
-    hump=5.0,
-    capitals=-1.0,
-    last_capital=-0.5,
+    word=-0.1,
+    word_in_prose=-0.43,
+    unknown=-2.0,
+    unknown_letter=-0.28,
+    unknown_name=1.2,
+    hump=5.3,
+    last_capital=-0.3,
     lower_among_humps=0.0,
 )
 SQUASHED = 0.5  # A line that lacked this share of its spaces has lost those beside numbers and signs too.
@@ -96,39 +97,57 @@ def space_changes(typed: str, mended: str) -> dict[str, list[int]]:
     return {"added": added, "removed": removed}
 
 
-def _mended(texts: Strings, found: Found, part_numbers: Array) -> tuple[Strings, Array, Array, Array]:
+def _mended(texts: Strings, found: Found, squashed: Array) -> tuple[Strings, Array, Array, Array]:
     """The texts spaced as `found`, and for each how many spaces were added, removed and kept."""
     out = Strings(np.empty(2 * len(texts.data), np.uint8), np.zeros(texts.size + 1, np.int64))
     tallies = np.zeros((3, texts.size), np.int64)
-    _mend(texts.data, texts.offsets, found, part_numbers, character_kinds(), out, tallies)
-    return out, tallies[0], tallies[1], tallies[2]
+    _mend(texts.data, texts.offsets, found, squashed, characters(), out, tallies)
+    return out, tallies[ADDED], tallies[REMOVED], tallies[KEPT]
 
 
 @kernel(patience=100_000)
 def _mend(
-    text: Array, offsets: Array, found: Found, part_numbers: Array, kinds: Array, out: Strings, tallies: Array
+    text: Array, offsets: Array, found: Found, squashed: Array, tables: Characters, out: Strings, tallies: Array
 ) -> None:
     size = 0
     for i in range(len(offsets) - 1):
         word, last = found.offsets[i], found.offsets[i + 1]
+        name_end = word  # The words before this one are parts of a name, such as getUserName.
+        blanks = 0
+        for at in range(offsets[i], offsets[i + 1]):
+            blanks += text[at] == BLANK
         for at in range(offsets[i], offsets[i + 1]):
             if word < last and at == found.ends[word]:
+                if blanks and (word == found.offsets[i] or found.ends[word - 1] < found.starts[word]):
+                    name_end = _name_end(text, found, word, last, tables)
                 word += 1
                 if word < last and at == found.starts[word]:
-                    beside_number = _is_number(text, found.starts[word - 1], kinds) or _is_number(text, at, kinds)
-                    if part_numbers[i] or not beside_number:  # Clean text is full of mp3 and 10km.
+                    # Clean text is full of such names, and of mp3 and 10km.
+                    beside_number = NUMERAL in (_shape(text, found.starts[word - 1], tables), _shape(text, at, tables))
+                    if squashed[i] or not (beside_number or word < name_end):
                         out.data[size] = BLANK
                         size += 1
-                        tallies[0, i] += 1
+                        tallies[ADDED, i] += 1
             inside = word < last and at >= found.starts[word]
             if text[at] == BLANK:
-                tallies[1 if inside else 2, i] += 1
+                tallies[REMOVED if inside else KEPT, i] += 1
             out.data[size] = text[at]
             size += text[at] != BLANK or not inside
         out.offsets[i + 1] = size
 
 
 @helper
-def _is_number(text: Array, start: int, kinds: Array) -> bool:
-    is_number: bool = kinds[decode(text, start)[0]] == DIGIT
-    return is_number
+def _name_end(text: Array, found: Found, first: int, last: int, tables: Characters) -> int:
+    """Where the words that touch from `first` on end, if they have two capitals and none but the first is small."""
+    word, capitals = first + 1, int(_shape(text, found.starts[first], tables) == UPPER)
+    while word < last and found.starts[word] == found.ends[word - 1]:
+        if _shape(text, found.starts[word], tables) != UPPER:
+            return first
+        word, capitals = word + 1, capitals + 1
+    return word if capitals > 1 else first
+
+
+@helper
+def _shape(text: Array, start: int, tables: Characters) -> int:
+    shape: int = tables.shapes[decode(text, start)[0]] + 0
+    return shape

@@ -56,7 +56,6 @@ class Found(NamedTuple):
     starts: Array
     ends: Array
     offsets: Array
-    scores: Array
 
 
 @kernel(patience=4000)
@@ -68,10 +67,10 @@ def segment_one(text: Array, space: tuple[Tables, Scratch]) -> int:
     last = _read(text, 0, len(text), tables, scratch, 0, Spacing(0.0, np.inf))
     if not _match(tables, scratch, last):
         return FULL
-    cuts, _ = _best_path(tables, scratch, 0, last, look_ahead(tables.language, scratch.row, 0, last, scratch.matches))
+    cuts = _best_path(tables, scratch, 0, last, look_ahead(tables.language, scratch.row, 0, last, scratch.matches))
     size = 0
     for k in range(cuts - 1, 0, -1):
-        start, end = scratch.row[scratch.path[k]].start, scratch.row[scratch.path[k - 1] - 1].end
+        start, end = _word_at(scratch, k)
         size = _write_word(text, start, end, scratch.output, size)
     return FULL if cuts == FULL else size
 
@@ -88,9 +87,8 @@ def segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, sc
         size = first = 0
         while done + size < len(offsets) - 1 and first < GROUP_LETTERS:
             i = done + size
-            last = _read(
-                text, offsets[i], offsets[i + 1], tables, scratch, first, Spacing(spacings[i, 0], spacings[i, 1])
-            )
+            spacing = Spacing(spacings[i, 0], spacings[i, 1])
+            last = _read(text, offsets[i], offsets[i + 1], tables, scratch, first, spacing)
             group[size].first, group[size].last = first, last
             size, first = size + 1, last + 1
         if not _match(tables, scratch, first - 1):
@@ -98,16 +96,11 @@ def segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, sc
         for k in range(size):
             group[k].has_bans = look_ahead(tables.language, row, group[k].first, group[k].last, scratch.matches)
         for k in range(size):
-            cuts, found.scores[done] = _best_path(
-                tables, scratch, group[k].first + 0, group[k].last + 0, group[k].has_bans
-            )
+            cuts = _best_path(tables, scratch, group[k].first + 0, group[k].last + 0, group[k].has_bans)
             if cuts == FULL:
                 return FULL
             for cut in range(cuts - 1, 0, -1):
-                found.starts[words], found.ends[words] = (
-                    row[scratch.path[cut]].start,
-                    row[scratch.path[cut - 1] - 1].end,
-                )
+                found.starts[words], found.ends[words] = _word_at(scratch, cut)
                 words += 1
             done += 1
             found.offsets[done] = words
@@ -129,6 +122,12 @@ def _write_lines(text: Array, found: Found, lines: Array) -> int:
         lines[size] = NEWLINE
         size += 1
     return size
+
+
+@helper
+def _word_at(scratch: Scratch, cut: int) -> tuple[int, int]:
+    """The bytes of the word that begins at that cut of the path."""
+    return scratch.row[scratch.path[cut]].start, scratch.row[scratch.path[cut - 1] - 1].end
 
 
 @helper
@@ -154,16 +153,15 @@ def _match(tables: Tables, scratch: Scratch, count: int) -> bool:
 
 
 @helper
-def _best_path(tables: Tables, scratch: Scratch, first: int, last: int, has_bans: bool) -> tuple[int, float]:
-    """Fill `scratch.path`. Return its length or FULL, and its score."""
+def _best_path(tables: Tables, scratch: Scratch, first: int, last: int, has_bans: bool) -> int:
+    """Fill `scratch.path`, and return its length or FULL."""
     row, states = scratch.row, scratch.states
     if not forward(tables.language, tables.weights, row, first, last, scratch.matches, states, has_bans):
-        return FULL, 0.0
-    state = best_of(states, row[last].states)
-    score, cuts, position = states[state].score, 0, last
+        return FULL
+    state, cuts, position = best_of(states, row[last].states), 0, last
     while True:
         scratch.path[cuts] = position
-        cuts += row[position].gap != INNER_APOSTROPHE  # The model may cut there, but it stays one word.
+        cuts += int(row[position].gap != INNER_APOSTROPHE)  # The model may cut there, but it stays one word.
         if position == first:
-            return cuts, score
+            return cuts
         position, state = states[state].label + 0, states[state].back + 0

@@ -133,7 +133,7 @@ def _search(texts: Strings, tables: Tables, spacing: Spacing | Array) -> tuple[F
     spacings = np.empty((texts.size, 2))
     spacings[:] = spacing
     starts, ends = np.empty((2, len(texts.data)), np.int64)
-    found = Found(starts, ends, np.empty(texts.size + 1, np.int64), np.empty(texts.size))
+    found = Found(starts, ends, np.empty(texts.size + 1, np.int64))
     while True:
         scratch = Scratch.sized(longest, density)
         words = segment_all(read_only(texts.data), texts.offsets, spacings, tables, scratch, found)

@@ -53,10 +53,8 @@ def build_trie(letters: Array, offsets: Array, words: Array, log_probs: Array) -
         owners = np.full(size, -1)
         owners[nodes[ended]] = ended  # The last write stands, and that is the best word.
         owners = owners[owners >= 0]
-        level["word"][nodes[owners]], level["log_prob"][nodes[owners]] = (
-            words[walking[owners]],
-            log_probs[walking[owners]],
-        )
+        level["word"][nodes[owners]] = words[walking[owners]]
+        level["log_prob"][nodes[owners]] = log_probs[walking[owners]]
 
         bits = np.uint32(1) << symbols.take(reading, mode="clip").astype(np.uint32)
         bits[ended] = 1 << TWIN

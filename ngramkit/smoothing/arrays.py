@@ -73,20 +73,20 @@ def words_of(keys: Array) -> tuple[Array, Array]:
 
 
 @kernel(patience=30_000)
-def _insert_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
+def _find_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
     """Here and below, `ids` comes with the contexts' ids, and leaves with the n-grams' own."""
+    for i in range(len(ids)):
+        _look_ahead(ids, words, model, order, i)
+        ids[i] = find(model, order, ids[i], words[i])
+
+
+@kernel(patience=30_000)
+def _insert_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
     for i in range(len(ids)):
         _look_ahead(ids, words, model, order, i)
         key = key_of(ids[i], words[i])
         ids[i] = _probe(model, order, key)
         model.slots[ids[i]].key = key
-
-
-@kernel(patience=30_000)
-def _find_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
-    for i in range(len(ids)):
-        _look_ahead(ids, words, model, order, i)
-        ids[i] = find(model, order, ids[i], words[i])
 
 
 @kernel(patience=30_000)

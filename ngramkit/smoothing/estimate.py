@@ -18,9 +18,9 @@ from ngramkit.native.threads import in_threads, read_ahead
 from ngramkit.smoothing.smoothers import STUPID_WEIGHT, Rest, Seen, Smoother, backoff_weight, stretch, with_room
 from ngramkit.smoothing.words import CHUNK, Chunk, Words, chunks, parts
 from ngramkit.storage.stored import Stored
-from ngramkit.storage.tables import ROW_GROUP, adjusted_counts
+from ngramkit.storage.tables import ROW_GROUP, adjusted_counts, open_sentences
 from ngramkit.tokens.grams import GramTable
-from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
+from ngramkit.tokens.vocabulary import UNKNOWN
 
 # What is known of an n-gram while the order above is estimated: its own probability; and as a
 # context, its followers' total, what they keep of it, and (for Katz) what the order below gives them.
@@ -135,15 +135,15 @@ class Estimator:
     def _weigh(self, smoother: Smoother, chunk: Chunk) -> tuple[Array, Array, Array]:
         """What each row adds to its context's total, what it keeps, and its own head start."""
         order, counts = chunk.grams.shape[1], chunk.columns["count"]
-        opens = (chunk.grams[:, 0] == BOUNDARY) & (order > 1)
         head_start: Array | float
         if smoother.adjusted:
-            weights = counts = adjusted_counts(chunk.columns, opens)
+            weights = counts = adjusted_counts(*chunk)
             head_start = chunk.columns.get("pruned_weight", 0)
         else:  # A context is followed by something each time that it occurs.
             weights = np.full(len(counts), smoother.extra_per_follower)
             head_start = counts + smoother.extra_per_follower * chunk.columns.get("pruned_followers", 0)
-        kept = smoother.kept(Seen(counts, opens | (order == len(self._orders)), self._orders[order - 1]))
+        longest = open_sentences(chunk.grams) | (order == len(self._orders))
+        kept = smoother.kept(Seen(counts, longest, self._orders[order - 1]))
         head_start = head_start + smoother.extra_per_word * self.sizes[0]
         return weights, np.maximum(kept, 0.0), np.broadcast_to(head_start, len(counts))
 

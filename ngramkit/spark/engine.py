@@ -7,7 +7,7 @@ DataFrame calls are used, which Spark Connect has too.
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain
@@ -48,21 +48,21 @@ def count_files(
         job = Job.sized(folder, min_counts, memory or TASK_MEMORY, text_bytes, workers)
         tasks = plan(files, min(TASK_BYTES, text_bytes // workers + 1))
         count = partial(_count_splits, tasks, replace(reading, skipped=Counter()), job)
-        manifest = merge_rounds(spark.range(0, len(tasks), 1, len(tasks)).mapInArrow(_stage(count), SCHEMA), job)
+        manifest = merge_rounds(spark.range(0, len(tasks), 1, len(tasks)).mapInArrow(count, SCHEMA), job)
     reading.skipped.update(manifest.skipped)
     return manifest
 
 
 def count_column(texts: DataFrame, job: Job, text_bytes: int) -> Manifest:
     """Count a DataFrame of one string column, whose partitions have about `text_bytes` each."""
-    return merge_rounds(texts.mapInArrow(_stage(partial(_count_rows, job, text_bytes)), SCHEMA), job)
+    return merge_rounds(texts.mapInArrow(partial(_count_rows, job, text_bytes), SCHEMA), job)
 
 
 def merge_rounds(pieces: DataFrame, job: Job) -> Manifest:
     """Shuffle and merge each order in turn, and total the reports."""
     for order in range(job.order, 0, -1):
         shuffled = pieces.repartitionById(job.buckets, "bucket")
-        pieces = shuffled.mapInArrow(_stage(partial(_merge, job, order)), SCHEMA)
+        pieces = shuffled.mapInArrow(partial(_merge, job, order), SCHEMA)
     with one_line_errors():
         reports = [json.loads(row.report) for row in pieces.select("report").collect()]
     manifest, skipped = Manifest([Order(min_count) for min_count in job.min_counts]), Counter[str]()
@@ -74,13 +74,6 @@ def merge_rounds(pieces: DataFrame, job: Job) -> Manifest:
             skipped.update(report["skipped"])
     manifest.skipped = dict(+skipped)
     return manifest
-
-
-def _stage(work: Callable[[Batches], Batches]) -> Callable[[Iterable[pa.RecordBatch]], Batches]:
-    def run(batches: Iterable[pa.RecordBatch]) -> Batches:
-        yield from work(iter(batches))
-
-    return run
 
 
 def _count_splits(tasks: list[list[Split]], reading: Reading, job: Job, numbers: Batches) -> Batches:

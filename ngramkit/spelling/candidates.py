@@ -9,18 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.language.lattice import IMPOSSIBLE
-from ngramkit.native.bits import mix, popcount, prefetch
+from ngramkit.native.bits import popcount, prefetch
 from ngramkit.native.jit import Array, helper, records
 from ngramkit.native.strings import decode
 from ngramkit.spelling.deletes import MOST_REMNANTS, SET_BITS, SET_MASK, Deletes, find_buckets, letter_bit
+from ngramkit.spelling.distance import edit_distance
 from ngramkit.spelling.edits import EDGE_LETTER, LONGEST_WORD, Edits, Grid, channel, number_pieces
+from ngramkit.spelling.sounds import sound_key, sound_out
 
 ENTRY = records(word=np.int32, log_prob=np.float32, start=np.int32, length=np.int32, outline=np.int32, sound=np.int32)
-CANDIDATE = records(score=np.float64, channel=np.float64, entry=np.int32, distance=np.int32)
+# Its evidence is what the typed word says for it: its likeness, and once it is ranked, the error model too.
+CANDIDATE = records(score=np.float64, evidence=np.float64, entry=np.int32, distance=np.int32)
 NEAR, FAR = 2, 5  # Edits.
-COMMON, ORDINARY_SLIP = -4.0, -3.0
+COMMON = -4.0
+OPENING = 6
 RIGHT = -1.0  # The score of a word that is in the lexicon as typed: above any other.
-VOWEL = 1  # The sound of every vowel.
 
 
 class Lexicon(NamedTuple):
@@ -39,13 +42,14 @@ class Ranking(NamedTuple):
     """How candidates are scored, in log10 units. Fitted together on the sets in docs/benchmarks.md."""
 
     prior: float = 1.1  # The weight of a word's log probability,
-    common: float = 0.7  # less this much of it above COMMON: people can spell the commonest words.
-    slip: float = 0.9  # The weight of the error model, down to the cost of one ordinary slip,
-    blunder: float = 1.05  # and below that.
-    other_start: float = -1.0  # People seldom miss the first letter,
-    same_sounds: float = 0.8  # and often keep the sounds
-    same_letters: float = 0.8  # or the set of letters.
-    swapped: float = 0.8  # In a short word, having the same letters in another order is a telltale.
+    common: float = 0.35  # less this much of it above COMMON: people can spell the commonest words.
+    slip: float = 0.92  # The weight of the error model.
+    same_sounds: float = 0.55  # People often keep the sounds,
+    same_letters: float = 0.4  # or the set of letters.
+    swapped: float = 0.5  # In a short word, having the same letters in another order is a telltale.
+    other_sound: float = -1.2  # They seldom miss the first sound,
+    early: float = -0.11  # or go wrong early (for each of the first OPENING letters from the slip on),
+    stray: float = -0.5  # or type a letter that the word lacks.
     stranger: float = -2.2  # For a typed word that was counted but is not in the lexicon being right.
     rough_edit: float = -1.4  # What an edit is guessed to cost before the error model is asked.
     cheapest_edit: float = -0.8  # A candidate is skipped if it would lose even at this price.
@@ -144,26 +148,6 @@ def _read(lexicon: Lexicon, search: Search, text: Array, at: int, end: int) -> i
 
 
 @helper
-def sound_out(sounds: Array, letters: Array, start: int, length: int, out: Array) -> int:
-    """The word's sounds, with no repeats and no vowels after the first letter. Return how many."""
-    count = previous = 0
-    for k in range(length):
-        sound = sounds[letters[start + k]] + 0
-        out[count] = sound
-        count += sound != previous and (sound != VOWEL or k == 0)
-        previous = sound
-    return count
-
-
-@helper
-def sound_key(sounds: Array, count: int) -> int:
-    hashed = 0
-    for k in range(count):
-        hashed = mix(hashed, sounds[k])
-    return hashed >> 32
-
-
-@helper
 def _meet(index: Deletes, search: Search, first: int, stop: int, outline: int, slack: int, met: int) -> int:
     """Add to the meetings each entry of those buckets whose length and letters are within `slack`."""
     for k in range(first, stop):
@@ -191,17 +175,28 @@ def _shortlist(
         entry = lexicon.entries[search.meetings[k]]
         likeness = ranking.same_sounds * (entry.sound == word.sound)
         likeness += ranking.same_letters * ((entry.outline ^ word.outline) & SET_MASK == 0)
+        likeness += ranking.stray * popcount(word.outline & ~entry.outline & SET_MASK)
         if prior_of(ranking, entry.log_prob) + likeness <= floor:
             continue
         distance = edit_distance(search.places, word.size, lexicon.letters, entry.start + 1, entry.length)
         if distance > reach:
             search.met[search.meetings[k]] = 0  # The far search may yet want it.
             continue
-        likeness += ranking.other_start * (lexicon.letters[entry.start + 1] != search.grid.typed[1])
+        likeness += _opening(lexicon, ranking, search, word, entry.start)
         likeness += ranking.swapped * (entry.outline == word.outline and distance == 1 and word.size <= 4)
         rough = prior_of(ranking, entry.log_prob) + likeness + ranking.rough_edit * distance if distance else 0.0
         listed = insert(search.shortlist, listed, room, rough, likeness, search.meetings[k], distance)
     return listed
+
+
+@helper
+def _opening(lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, start: int) -> float:
+    """What it counts against the entry at `start` that it begins otherwise than the typed word."""
+    shared, most = 0, min(word.size, OPENING)
+    while shared < most and lexicon.letters[start + 1 + shared] == search.grid.typed[1 + shared]:
+        shared += 1
+    other_sound: bool = lexicon.sounds[lexicon.letters[start + 1]] != search.sounds[0]
+    return ranking.early * (most - shared) + ranking.other_sound * other_sound
 
 
 @helper
@@ -212,11 +207,10 @@ def _score(lexicon: Lexicon, ranking: Ranking, search: Search, word: Typed, list
         entry = lexicon.entries[found.entry]
         prior, evidence = prior_of(ranking, entry.log_prob), 0.0
         if found.distance:
-            if prior + found.channel + ranking.cheapest_edit * found.distance <= _to_beat(search, word, count):
+            if prior + found.evidence + ranking.cheapest_edit * found.distance <= _to_beat(search, word, count):
                 continue
             typing = channel(lexicon.edits, search.grid, word.size + 2, lexicon.letters, entry.start, entry.length + 2)
-            evidence = found.channel + ranking.slip * max(typing, ORDINARY_SLIP)
-            evidence += ranking.blunder * min(typing - ORDINARY_SLIP, 0.0)
+            evidence = found.evidence + ranking.slip * typing
         score = prior + min(evidence, 0.0) if found.distance else RIGHT
         count = insert(search.ranked, count, len(search.ranked) - 1, score, evidence, found.entry, found.distance)
     return count
@@ -234,31 +228,11 @@ def prior_of(ranking: Ranking, log_prob: float) -> float:
 
 
 @helper
-def insert(ranked: Array, count: int, room: int, score: float, log_prob: float, entry: int, distance: int) -> int:
+def insert(ranked: Array, count: int, room: int, score: float, evidence: float, entry: int, distance: int) -> int:
     """Add a candidate to the `count` that are ranked, and return the new count."""
     at = count
     while at and ranked[at - 1].score < score:
         ranked[at] = ranked[at - 1]
         at -= 1
-    ranked[at].score, ranked[at].channel, ranked[at].entry, ranked[at].distance = (score, log_prob, entry, distance)
+    ranked[at].score, ranked[at].evidence, ranked[at].entry, ranked[at].distance = score, evidence, entry, distance
     return min(count + 1, room)
-
-
-@helper
-def edit_distance(places: Array, size: int, letters: Array, start: int, length: int) -> int:
-    """Insertions, deletions, substitutions and swaps, by Hyyrö's bit-parallel method (2003).
-
-    One column of the usual table is held as the bits where it rises and falls.
-    """
-    everything = (1 << size) - 1
-    rises, falls, level, before, distance = everything, 0, 0, 0, size
-    for k in range(length):
-        matches = places[letters[start + k]]
-        swaps = (~level & matches) << 1 & before
-        level = ((matches & rises) + rises ^ rises | matches | falls | swaps) & everything
-        across_up, across_down = falls | ~(level | rises) & everything, level & rises
-        distance += (across_up >> size - 1) - (across_down >> size - 1)
-        across_up = across_up << 1 | 1
-        rises, falls = (across_down << 1 | ~(level | across_up)) & everything, level & across_up
-        before = matches
-    return distance

@@ -107,9 +107,7 @@ class Grid(NamedTuple):
     def empty(cls) -> "Grid":
         size = LONGEST_WORD + 3
         typed, intended = np.zeros((2, size, LONGEST_PIECE + 1), np.uint16)
-        return cls(
-            np.zeros(size, np.uint16), typed, intended, np.zeros((size + LONGEST_PIECE, size + LONGEST_PIECE), np.int32)
-        )
+        return cls(np.zeros(size, np.uint16), typed, intended, np.zeros((size + LONGEST_PIECE,) * 2, np.int32))
 
 
 @helper
@@ -136,9 +134,8 @@ def channel(edits: Edits, grid: Grid, size: int, letters: Array, start: int, len
             for b in range(LONGEST_PIECE + 1):
                 piece = grid.typed_pieces[here, b]
                 for a in range(LONGEST_PIECE + 1):
-                    best = min(
-                        best, costs[pad + i - a, pad + j - b] + edits.costs[piece, grid.intended_pieces[first + i, a]]
-                    )
+                    meant = grid.intended_pieces[first + i, a]
+                    best = min(best, costs[pad + i - a, pad + j - b] + edits.costs[piece, meant])
             if i and j and letters[at - 1] == typed[here - 1]:
                 best = min(best, costs[pad + i - 1, pad + j - 1])
             if i > 1 and j > 1 and letters[at - 1] == typed[here - 2] and letters[at - 2] == typed[here - 1]:

@@ -10,9 +10,10 @@ from ngramkit.language.model import Model
 from ngramkit.native.cache import Arrays, flattened, frozen
 from ngramkit.native.jit import Array, kernel
 from ngramkit.native.strings import Strings
-from ngramkit.spelling.candidates import ENTRY, VOWEL, Lexicon, Ranking, sound_key, sound_out
+from ngramkit.spelling.candidates import ENTRY, Lexicon, Ranking
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
 from ngramkit.spelling.edits import EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
+from ngramkit.spelling.sounds import sound_key, sound_out, sounds_of
 from ngramkit.spelling.suggesting import rank_all
 from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, FORBIDDEN, OUTSIDE, Dictionary
 from ngramkit.storage.extras import read_extra
@@ -26,9 +27,6 @@ MOST_WORDS = 300_000
 FAR_WORDS = 50_000  # A word that is far from what was typed wins only if it is common.
 NEAR_PREFIX, FAR_PREFIX = 7, 6
 UNLISTED_LOG_PROB, USER_LOG_PROB = -9.0, -5.0
-# Letters that stand for like sounds, in the Latin, Cyrillic and Greek alphabets.
-VOWELS = "aeiouyøæœı'аеиоуыэюяіїєъьαεηιουω"
-ALIKE = ("ckqsxzß", "gj", "fv", "dt", "mn", "bp", "сзц", "жшщч", "дт", "бп", "вф", "гкх")
 
 # A rare word is taken for a typo of one an edit away that is this many times commoner.
 TYPO_RATIO, SHORT_TYPO_RATIO, SHORT = 20, 100, 4
@@ -36,6 +34,7 @@ RARE_COUNT, RARE_SHARE = 5, 2e-6
 
 CONFUSED_WORDS = 30_000
 UNLIKELIEST_CONFUSION = -3.6
+CONFUSED = Ranking(prior=0.6, common=0.0, plausible=-np.inf, shortlist=40)
 
 
 class Listed(NamedTuple):
@@ -88,30 +87,18 @@ def _counted_words(model: Model, rules: Rules) -> list[str]:
 
 def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
     """The words, likeliest first."""
-    usable = sorted(
-        word for word in words if len(word) <= LONGEST_WORD and (word in own or pattern(WORD).fullmatch(word))
-    )
+    is_word = pattern(WORD).fullmatch
+    usable = sorted(word for word in words if len(word) <= LONGEST_WORD and (word in own or is_word(word)))
     ids = model.ids(usable)
-    log_probs = np.where(
-        ids == UNKNOWN, UNLISTED_LOG_PROB, np.maximum(model.arrays.unigrams["log_prob"][ids], UNLISTED_LOG_PROB)
-    )
-    log_probs = np.where([word in own for word in usable], np.maximum(log_probs, USER_LOG_PROB), log_probs)
+    least = np.where([word in own for word in usable], USER_LOG_PROB, UNLISTED_LOG_PROB)
+    log_probs = np.maximum(np.where(ids == UNKNOWN, least, model.arrays.unigrams["log_prob"][ids]), least)
     return Listed(usable, ids, log_probs).take(np.argsort(-log_probs, kind="stable"))
 
 
 def _lexicon(listed: Listed, rules: Rules) -> Lexicon:
-    tallies = Counter("".join(listed.words) + "".join(plain(letter) for letter in set("".join(listed.words))))
-    tallies.update({letter for _, typed in rules for letter in typed})
-    alphabet = (
-        EDGE + "".join(sorted(tallies.keys() - {EDGE}, key=lambda letter: (-tallies[letter], letter)))[: 2**16 - 2]
-    )
-    numbers = np.zeros(CODE_POINTS, np.uint16)
+    alphabet = _alphabet(listed.words, rules)
+    numbers, sounds = np.zeros(CODE_POINTS, np.uint16), sounds_of("\0" + alphabet)
     numbers[[*map(ord, alphabet)]] = EDGE_LETTER + np.arange(len(alphabet))
-    groups = {letter: group[0] for group in (VOWELS, *ALIKE) for letter in group}
-    names = {VOWELS[0]: VOWEL}
-    sounds = np.array(
-        [names.setdefault(groups.get(plain(c), plain(c)), len(names) + 1) for c in "\0" + alphabet], np.uint16
-    )
 
     points, offsets = code_points(Strings.of(f"{EDGE}{word}{EDGE}" for word in listed.words))
     letters = np.append(numbers[points], np.uint16(0))
@@ -121,8 +108,16 @@ def _lexicon(listed: Listed, rules: Rules) -> Lexicon:
     spelled, sounded = np.zeros((2, len(entries), NEAR_PREFIX), np.uint16)
     _describe(entries, letters, sounds, np.zeros(LONGEST_WORD + 1, np.uint16), spelled, sounded)
     outlines = entries["outline"]
-    near, far = (build_deletes(spelled, outlines, 2), build_deletes(sounded[:FAR_WORDS, :FAR_PREFIX], outlines, 1))
+    near, far = build_deletes(spelled, outlines, 2), build_deletes(sounded[:FAR_WORDS, :FAR_PREFIX], outlines, 1)
     return frozen(Lexicon(entries, letters, numbers, sounds, near, far, build_edits(alphabet, rules)))
+
+
+def _alphabet(words: list[str], rules: Rules) -> str:
+    """EDGE, then every letter that may be meant or typed, commonest first."""
+    tallies = Counter("".join(words))
+    tallies.update([*map(plain, tallies), *{letter for _, typed in rules for letter in typed}])
+    letters = sorted(tallies.keys() - {EDGE}, key=lambda letter: (-tallies[letter], letter))
+    return EDGE + "".join(letters[: 2**16 - 2])
 
 
 @kernel(patience=5000)
@@ -144,10 +139,8 @@ def _describe(entries: Array, letters: Array, sounds: Array, spare: Array, spell
 def _confusions(lexicon: Lexicon, listed: Listed, own: set[str], regional: set[str]) -> Array:
     """For each common word, the few others that are likeliest to come out as it."""
     words = listed.words[:CONFUSED_WORDS]
-    found = rank_all(
-        Strings.of(words), lexicon, Ranking(prior=0.6, common=0.0, plausible=-np.inf, shortlist=40), CONFUSIONS
-    )
-    usable = (found["distance"] > 0) & (found["channel"] >= UNLIKELIEST_CONFUSION)
+    found = rank_all(Strings.of(words), lexicon, CONFUSED, CONFUSIONS)
+    usable = (found["distance"] > 0) & (found["evidence"] >= UNLIKELIEST_CONFUSION)
     usable &= np.array([word not in own for word in words], bool)[:, None]
     is_regional = np.array([word in regional for word in listed.words], bool)
     usable &= ~(is_regional[: len(words), None] & is_regional[found["entry"]])
@@ -156,5 +149,5 @@ def _confusions(lexicon: Lexicon, listed: Listed, own: set[str], regional: set[s
         other = listed.words[found["entry"][row, place]]
         usable[row, place] = other != f"{words[row]}s" and words[row] != f"{other}s"
     confusions = np.zeros(found.shape, CONFUSION)
-    confusions["entry"], confusions["channel"] = np.where(usable, found["entry"], -1), found["channel"]
+    confusions["entry"], confusions["evidence"] = np.where(usable, found["entry"], -1), found["evidence"]
     return confusions.reshape(-1)

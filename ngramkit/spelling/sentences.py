@@ -10,41 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ngramkit.language.lattice import LOWEST, NONE, Language, begin, best_of, extend, find_bigram, follow
+from ngramkit.language.lattice import LOWEST, NONE, STATE, Language, begin, best_of, extend, find_bigram, follow
 from ngramkit.language.scoring import Tokens
 from ngramkit.native.jit import Array, helper, kernel, records
 from ngramkit.smoothing.arrays import MISSING
+from ngramkit.spelling.edits import LONGEST_WORD
 from ngramkit.spelling.guards import BLANK, GUARDED, NAME, OPENING
+from ngramkit.spelling.odds import FUNCTION_WORD, USUAL, Odds
 from ngramkit.spelling.tables import CONFUSIONS, Dictionary
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_word, word_key
 
-KEEP, SPLIT, JOIN = (-1, -2, -3)  # What a state does to its token. From zero up, it is the entry put in its place.
+KEEP, SPLIT, JOIN = -1, -2, -3  # What a state does to its token. From zero up, it is the entry put in its place.
 CHANGE = records(token=np.int32, action=np.int32, confidence=np.float64)
 CANDIDATES = 6
 BEAM = 6.0
-
-
-class Odds(NamedTuple):
-    """How ready the speller is to make each kind of change, in log10 units. Fitted on docs/benchmarks.md's sets."""
-
-    channel: float = 1.22  # The weight of the error model,
-    confusion: float = 0.8  # and its weight for a word that is in the lexicon.
-    unknown: float = -1.0  # For keeping a word that was never counted, besides its letters' score.
-    stranger: float = 0.0  # For keeping one that was counted, but is outside the lexicon.
-    fix: float = -1.8  # For changing a word that is outside the lexicon,
-    real_word: float = -1.15  # or inside it.
-    split: float = -1.3  # For each space added,
-    join: float = -4.5  # or removed.
-    name: float = -2.8  # For changing a word with a capital inside a sentence,
-    opening: float = -2.9  # or at its start.
-    short: float = -2.0  # For each letter under four: one edit turns such a word into many others.
-    typical: float = 1.2  # A slip that costs less than this, such as teh, overcomes those doubts and the next.
-    erudite: float = -10.0  # For any change, times the text's share of rare words, which come in company.
-
-
-# Where the lexicon comes from a corpus, many right words were never counted; and one that was, yet
-# is outside the lexicon, has already been found to look like a typo. Set on 12 MB of Spanish.
-COUNTED_ODDS = Odds(unknown=0.3, stranger=-1.0)
 
 
 class Suspects(NamedTuple):
@@ -78,6 +57,12 @@ class Trellis(NamedTuple):
     joined: Array
     used: Array  # One number: how many states there are.
 
+    @classmethod
+    def sized(cls, tokens: int, suspects: Suspects) -> "Trellis":
+        """Room for a text of that many tokens."""
+        states = np.empty(tokens * (2 + max(CANDIDATES, CONFUSIONS)) + len(suspects.pieces) + 1, STATE)
+        return cls(states, np.empty(tokens + 3, np.int32), np.zeros(4 * LONGEST_WORD, np.uint8), np.zeros(1, np.int64))
+
 
 @kernel(patience=3000)
 def find_changes(ids: Array, context: Context, trellis: Trellis, changes: Array) -> int:
@@ -110,79 +95,73 @@ def find_changes(ids: Array, context: Context, trellis: Trellis, changes: Array)
 @helper
 def _offer_all(context: Context, trellis: Trellis, token: int, at: int, wariness: float) -> None:
     """Make a state for each reading of the token, which starts at boundary `at`."""
-    odds, suspects, entries = context.odds, context.suspects, context.dictionary.lexicon.entries
-    word, row, style = context.tokens.ids[token] + 0, suspects.rows[token], context.styles[token]
-    chain = trellis.chains[at] + 0
-    _offer(context, trellis, chain, at + 1, word, _unigram(context, word), suspects.own[row] if row >= 0 else 0.0, KEEP)
+    odds, suspects = context.odds, context.suspects
+    word, row, style = context.tokens.ids[token] + 0, suspects.rows[token] + 0, context.styles[token]
+    _offer_word(context, trellis, trellis.chains[at] + 0, at + 1, word, suspects.own[row] if row >= 0 else 0.0, KEEP)
     if style == GUARDED:
         return
     size = context.tokens.spans.ends[token] - context.tokens.spans.starts[token]
     reluctance = wariness + odds.name * (style == NAME) + odds.opening * (style == OPENING)
     if row >= 0:
-        for k in range(row * CANDIDATES, (row + 1) * CANDIDATES):
-            found = suspects.candidates[k]
-            if found.entry >= 0:
-                excuse = max(odds.typical + found.channel, 0.0) if style != NAME else 0.0
-                doubt = min(reluctance + odds.short * max(4 - size, 0) + 2 * excuse, 0.0)
-                local = doubt + odds.fix + odds.channel * found.channel
-                _offer(
-                    context,
-                    trellis,
-                    chain,
-                    at + 1,
-                    entries[found.entry].word + 0,
-                    entries[found.entry].log_prob + 0.0,
-                    local,
-                    found.entry + 0,
-                )
-        first, stop = suspects.piece_offsets[row], suspects.piece_offsets[row + 1]
-        for k in range(first, stop):
-            piece, local = suspects.pieces[k] + 0, odds.split if k > first else reluctance + odds.fix
-            chain = _offer(
-                context,
-                trellis,
-                chain,
-                at + 1 if k + 1 == stop else NONE,
-                piece,
-                _unigram(context, piece),
-                local,
-                SPLIT,
-            )
+        _offer_candidates(context, trellis, row, at, reluctance + odds.short * max(4 - size, 0), style == NAME)
+        _offer_split(context, trellis, row, at, reluctance)
     elif style != NAME:
-        _offer_confusions(context, trellis, token, at, wariness + odds.real_word)
+        _offer_confusions(context, trellis, token, at, wariness)
     joined = _joined(context, trellis.joined, token)
     if joined != UNKNOWN:
         is_sound = row < 0 and suspects.rows[token + 1] < 0 and size > 1
-        local = reluctance + odds.join + odds.real_word * is_sound
-        _offer(context, trellis, trellis.chains[at] + 0, at + 2, joined, _unigram(context, joined), local, JOIN)
+        local = reluctance + odds.join + odds.sound_join * is_sound
+        _offer_word(context, trellis, trellis.chains[at] + 0, at + 2, joined, local, JOIN)
 
 
 @helper
-def _offer_confusions(context: Context, trellis: Trellis, token: int, at: int, reluctance: float) -> None:
+def _offer_candidates(context: Context, trellis: Trellis, row: int, at: int, doubt: float, is_name: bool) -> None:
+    odds, entries = context.odds, context.dictionary.lexicon.entries
+    for k in range(row * CANDIDATES, (row + 1) * CANDIDATES):
+        found = context.suspects.candidates[k]
+        if found.entry >= 0:
+            excuse = 0.0 if is_name else 2 * max(odds.typical + found.evidence, 0.0)
+            local = min(doubt + excuse, 0.0) + odds.fix + odds.evidence * found.evidence
+            local += odds.familiar * (entries[found.entry].log_prob - USUAL)
+            _offer_entry(context, trellis, at, found.entry + 0, local)
+
+
+@helper
+def _offer_split(context: Context, trellis: Trellis, row: int, at: int, reluctance: float) -> None:
+    """Offer the words that the segmenter found, one state after another."""
+    odds, pieces = context.odds, context.suspects.pieces
+    first, stop = context.suspects.piece_offsets[row], context.suspects.piece_offsets[row + 1]
+    chain, commonest = trellis.chains[at] + 0, LOWEST
+    for k in range(first, stop):
+        commonest = max(commonest, _unigram(context, pieces[k] + 0))
+    local = reluctance + odds.fix + odds.compound * (commonest < FUNCTION_WORD)
+    for k in range(first, stop):
+        chain = _offer_word(context, trellis, chain, at + 1 if k + 1 == stop else NONE, pieces[k] + 0, local, SPLIT)
+        local = odds.split
+
+
+@helper
+def _offer_confusions(context: Context, trellis: Trellis, token: int, at: int, wariness: float) -> None:
     """Offer the words that this one is mistaken for, if the model has seen them beside a neighbour."""
-    dictionary, ids = context.dictionary, context.tokens.ids
+    dictionary, odds, ids = context.dictionary, context.odds, context.tokens.ids
     first = dictionary.entry_of[ids[token]] * CONFUSIONS
-    before, after = trellis.states[best_of(trellis.states, trellis.chains[at])].word, ids[token + 1]
+    before, after = trellis.states[best_of(trellis.states, trellis.chains[at])].word + 0, ids[token + 1] + 0
     for k in range(first, first + CONFUSIONS if 0 <= first < len(dictionary.confusions) else first):
         other = dictionary.confusions[k]
         if other.entry < 0:
             continue
         entry = dictionary.lexicon.entries[other.entry]
-        if (
-            max(find_bigram(context.language, before, entry.word), find_bigram(context.language, entry.word, after))
-            != MISSING
-        ):
-            local = reluctance + context.odds.confusion * other.channel
-            _offer(
-                context,
-                trellis,
-                trellis.chains[at] + 0,
-                at + 1,
-                entry.word + 0,
-                entry.log_prob + 0.0,
-                local,
-                other.entry + 0,
-            )
+        sides = _seen_beside(context.language, before, entry.word + 0, after)
+        if sides:
+            local = wariness + odds.real_word + odds.confusion * other.evidence + odds.one_sided * (2 - sides)
+            local += odds.commoner * (entry.log_prob - _unigram(context, ids[token] + 0))
+            _offer_entry(context, trellis, at, other.entry + 0, local)
+
+
+@helper
+def _seen_beside(language: Language, before: int, word: int, after: int) -> int:
+    """With how many of its two neighbours the word makes a listed bigram."""
+    return (find_bigram(language, before, word) != MISSING) + (find_bigram(language, word, after) != MISSING)
 
 
 @helper
@@ -198,6 +177,17 @@ def _joined(context: Context, spare: Array, token: int) -> int:
         spare[k] = lines[starts[token] + k + (starts[token] + k >= ends[token])]
     word = find_word(context.words, word_key(spare, 0, size), spare, 0, size)
     return word if context.dictionary.entry_of[word] >= 0 else UNKNOWN
+
+
+@helper
+def _offer_entry(context: Context, trellis: Trellis, at: int, number: int, local: float) -> None:
+    entry = context.dictionary.lexicon.entries[number]
+    _offer(context, trellis, trellis.chains[at] + 0, at + 1, entry.word + 0, entry.log_prob + 0.0, local, number)
+
+
+@helper
+def _offer_word(context: Context, trellis: Trellis, chain: int, end: int, word: int, local: float, action: int) -> int:
+    return _offer(context, trellis, chain, end, word, _unigram(context, word), local, action)
 
 
 @helper

@@ -14,7 +14,7 @@ from ngramkit.native.strings import Strings, offsets_of
 from ngramkit.segmentation.segmenter import Segmenter, word_tuple
 from ngramkit.spelling.candidates import Ranking, Search
 from ngramkit.spelling.correcting import Change, Corrector, styled_like
-from ngramkit.spelling.sentences import COUNTED_ODDS, Odds
+from ngramkit.spelling.odds import COUNTED_ODDS, Odds
 from ngramkit.spelling.suggesting import ITSELF, UNUSED, Suggester, suggest_all, suggest_one
 from ngramkit.spelling.tables import dictionary_of
 from ngramkit.storage.places import Location
@@ -83,14 +83,13 @@ class Speller:
 
     def suggest(self, word: str, top: int = 5) -> list[Suggestion]:
         """The likeliest spellings of `word`, in its case pattern. A right word comes first itself."""
-        is_plain = word.isascii() and word.isalpha() and word.islower()
-        if not (is_plain and 0 < top <= USUAL_TOP):
-            return self._suggestions(top, Strings.of([word]))[0]
+        key = _key(word)
+        if not (key and 0 < top <= USUAL_TOP):
+            return _as_lists(self._ranked(top, Strings.of([word])))[0]
         bound, ranked = self._tools.own
-        spelling = self._dictionary.spellings.text
         return [
-            Suggestion(word if found.entry == ITSELF else spelling(found.entry), found.score)
-            for found in ranked[: bound.run(f"{top:c}{word}".encode(), bound.handle)]
+            Suggestion(self._shown(word, found.entry), found.score)
+            for found in ranked[: bound.run(f"{top:c}{key}".encode(), bound.handle)]
         ]
 
     def suggest_many(self, words: Texts, top: int = 5) -> Any:
@@ -111,8 +110,8 @@ class Speller:
             for i, text in enumerate(texts.to_list())
         ]
 
-    def _suggestions(self, top: int, words: Strings) -> list[list[Suggestion]]:
-        return _as_lists(self._ranked(top, words))
+    def _shown(self, word: str, entry: int) -> str:
+        return word if entry == ITSELF else styled_like(word, self._dictionary.spellings.text(entry))
 
     def _ranked(self, top: int, words: Strings) -> tuple[Strings, Array, Array]:
         """All the suggestions, their probabilities, and where each word's begin."""
@@ -120,26 +119,20 @@ class Speller:
             raise NgramkitError(f"--top {top}: give a number from 1 up")
         # Most words are in plain a to z. Only the others need Python: to be normalised, and to get their case back.
         odd = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")))
-        typed = {
-            row: words.text(row).strip() for row in np.unique(np.searchsorted(words.offsets, odd, "right") - 1).tolist()
-        }
-        keys = {row: normalize(word) if pattern(WORD).fullmatch(word) else "" for row, word in typed.items()}
+        rows = np.unique(np.searchsorted(words.offsets, odd, "right") - 1)
+        typed = dict(zip(rows.tolist(), words.take(rows).to_list(), strict=True))
+        keys = {row: key for row, word in typed.items() if (key := _key(word.strip())) != word}
         found = suggest_all(words.replacing(keys), self._suggester, top)
-        for row, word in typed.items():
-            if word and not keys[row]:  # A number, a code or a phrase has no other spelling.
+        for row, key in keys.items():
+            if typed[row].strip() and not key:  # A number, a code or a phrase has no other spelling.
                 found["entry"][row, 0], found["score"][row, 0] = ITSELF, 1.0
 
         owners, places = np.nonzero(found["entry"] != UNUSED)
         entries = found["entry"][owners, places]
-        spelled, restyled = self._dictionary.spellings.take(np.maximum(entries, 0)), {}
-        for k in np.flatnonzero((entries == ITSELF) | np.isin(owners, [*typed])).tolist():
-            word = words.text(owners[k]).strip()
-            restyled[k] = word if entries[k] == ITSELF else styled_like(word, spelled.text(k))
-        return (
-            spelled.replacing(restyled),
-            found["score"][owners, places],
-            offsets_of(np.bincount(owners, minlength=words.size)),
-        )
+        restyled = np.flatnonzero((entries == ITSELF) | np.isin(owners, [*keys])).tolist()
+        shown = {k: self._shown(words.text(owners[k]).strip(), entries[k]) for k in restyled}
+        spelled = self._dictionary.spellings.take(np.maximum(entries, 0)).replacing(shown)
+        return spelled, found["score"][owners, places], offsets_of(np.bincount(owners, minlength=words.size))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _reopen, (self.model, self._words, self._forbid, self.threshold)
@@ -148,6 +141,13 @@ class Speller:
 @lru_cache(maxsize=8)
 def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], threshold: float) -> Speller:
     return Speller(model, words=words, forbid=forbid, threshold=threshold)
+
+
+def _key(word: str) -> str:
+    """The word as it is looked up, or nothing if it is not one word."""
+    if word.isascii() and word.isalpha():
+        return word.lower()
+    return normalize(word) if pattern(WORD).fullmatch(word) else ""
 
 
 def _tools(suggester: Suggester) -> tuple[Bound, Any]:

@@ -12,7 +12,7 @@ from ngramkit.native.jit import Array, records
 from ngramkit.native.strings import Strings
 from ngramkit.spelling.candidates import Lexicon
 
-CONFUSION = records(entry=np.int32, channel=np.float32)
+CONFUSION = records(entry=np.int32, evidence=np.float32)
 CONFUSIONS = 8  # Places for each entry. An unused one has the entry -1.
 OUTSIDE, FORBIDDEN = -1, -2  # In place of a word's entry.
 

@@ -16,6 +16,7 @@ from ngramkit.storage.draft import writing
 from ngramkit.storage.manifest import Order
 from ngramkit.storage.places import Place
 from ngramkit.tokens.definition import END, START
+from ngramkit.tokens.vocabulary import BOUNDARY
 
 ROW_GROUP = 1 << 22  # Each group repeats the dictionary of words, and is read whole.
 OTHER_COLUMNS = {"preceders", "pruned_followers", "pruned_weight", "log_prob", "backoff"}
@@ -29,16 +30,21 @@ class Rows(NamedTuple):
     columns: dict[str, Array]
 
     def where(self, wanted: Array) -> "Rows":
-        return Rows(
-            self.words,
-            self.grams.compress(wanted, axis=0),
-            {name: column[wanted] for name, column in self.columns.items()},
-        )
+        columns = {name: column[wanted] for name, column in self.columns.items()}
+        return Rows(self.words, self.grams.compress(wanted, axis=0), columns)
 
 
-def adjusted_counts(columns: dict[str, Array], opens: Array) -> Array:
+def adjusted_counts(grams: Array, columns: dict[str, Array]) -> Array:
     """Kneser-Ney's counts: how many words precede an n-gram, unless it is of the top order or opens with <s>."""
-    return np.where(opens, columns["count"], columns["preceders"]) if "preceders" in columns else columns["count"]
+    if "preceders" not in columns:
+        return columns["count"]
+    return np.where(open_sentences(grams), columns["count"], columns["preceders"])
+
+
+def open_sentences(grams: Array) -> Array:
+    """Whether each row of word ids begins with <s>. Alone, the boundary is </s>."""
+    opens: Array = (grams[:, 0] == BOUNDARY) & (grams.shape[1] > 1)
+    return opens
 
 
 def word_columns(order: int) -> list[str]:
