@@ -1,7 +1,10 @@
 """Accuracy with the default settings, on the labelled sets."""
 
+from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 from corpora import Data
 from harness import report
@@ -16,46 +19,82 @@ def percent(hits) -> str:
 
 
 def accuracy(data: Data) -> None:
-    segmenter, speller = ngramkit.Segmenter(), ngramkit.Speller()
-
-    def exact(name: str, answer) -> None:
-        rows = data.gold(name)
-        report(
-            name, percent(given in row[1:] for given, row in zip(answer([row[0] for row in rows]), rows, strict=True))
-        )
-
+    model = ngramkit.load()
+    segmenter, speller = ngramkit.Segmenter(model), ngramkit.Speller(model)
     for name in "domains", "hashtags-boun", "hashtags-stan", "identifiers", "sentences-ewt":
-        exact(f"segment/{name}", lambda texts: (" ".join(words).lower() for words in segmenter.segment_many(texts)))
+        report(name, segmented(data, name, segmenter))
     for name in "papers", "wikipedia-no-spaces":
-        exact(f"respace/{name}", segmenter.respace_many)
+        report(name, exact(data.gold(f"respace/{name}"), segmenter.respace_many))
     for name in "norvig", "toefl", "birkbeck":
-        exact(f"spell/{name}", lambda texts: (found[0].word.lower() for found in speller.suggest_many(texts)))
+        report(name, exact(data.gold(f"spell/{name}"), partial(first_suggestions, speller)))
+    report("jfleg, wrong words fixed and right words broken", *in_context(data.gold("context/jfleg"), speller))
 
+    clean = data.sentences(20_000)
+    report(
+        "Clean sentences that `respace` leaves alone",
+        exact(list(zip(clean, clean, strict=True)), segmenter.respace_many),
+    )
+    report("Clean words that `correct` changes", changed(clean, speller))
+
+    manifest = replace(model.stored.manifest, orders=model.stored.manifest.orders[:2])
+    bigrams = replace(model, stored=model.stored._replace(manifest=manifest), keep=False)
+    report("Without trigrams: sentences-ewt", segmented(data, "sentences-ewt", ngramkit.Segmenter(bigrams)))
+    report("Without trigrams: jfleg", *in_context(data.gold("context/jfleg"), ngramkit.Speller(bigrams)))
+
+    for language in "th", "zh":
+        other_script(data, f"segmented-{language}.txt")
+    spanish(data)
+
+
+def exact(rows: list, answer) -> str:
+    return percent(given in row[1:] for given, row in zip(answer([row[0] for row in rows]), rows, strict=True))
+
+
+def segmented(data: Data, name: str, segmenter) -> str:
+    rows = data.gold(f"segment/{name}")
+    return exact(rows, lambda texts: (" ".join(words).lower() for words in segmenter.segment_many(texts)))
+
+
+def first_suggestions(speller, words: list[str]) -> list[str]:
+    return [found[0].word.lower() for found in speller.suggest_many(words)]
+
+
+def in_context(rows: list, speller) -> tuple[str, str]:
+    """The shares of wrong words fixed, and of right words broken."""
     fixed, broken = [], []
-    for noisy, clean in data.gold("context/jfleg"):
+    for noisy, clean in rows:
         typed, meant, given = (text.lower().split() for text in (noisy, clean, speller.correct(noisy)))
         blocks = SequenceMatcher(None, meant, given, autojunk=False).get_matching_blocks()
         right = {start + k for start, _, size in blocks for k in range(size)}
         for k, (a, b) in enumerate(zip(typed, meant, strict=False)):
             broken.append(k not in right) if a == b else fixed.append(k in right)
-    report("jfleg, wrong words fixed and right words broken", percent(fixed), percent(broken))
+    return percent(fixed), percent(broken)
 
-    clean = data.sentences(20_000)
-    report(
-        "Clean sentences that `respace` leaves alone", percent(map(str.__eq__, clean, segmenter.respace_many(clean)))
-    )
+
+def changed(clean: list[str], speller) -> str:
     changes = sum(len(text.changes) for text in speller.correct_many(clean))
-    report("Clean words that `correct` changes", f"{100 * changes / sum(len(text.split()) for text in clean):.3f}")
-    for language in "th", "zh":
-        other_script(data, f"segmented-{language}.txt")
+    return f"{100 * changes / sum(len(text.split()) for text in clean):.3f}"
+
+
+def held_out(data: Data, name: str) -> tuple[Path, list[str]]:
+    """A model counted from nine lines in ten, and the rest."""
+    lines = data.text(name).splitlines()
+    (data.work / "training.txt").write_text("\n".join(line for k, line in enumerate(lines) if k % 10), "utf-8")
+    ngramkit.count(data.work / "training.txt", data.work / "out", overwrite=True)
+    return data.work / "out", lines[::10]
+
+
+def spanish(data: Data) -> None:
+    model, lines = held_out(data, "wikipedia-es.txt.zst")
+    speller, plain = ngramkit.Speller(model), str.maketrans("áéíóú", "aeiou")
+    report("Spanish, clean words that `correct` changes", changed(lines, speller))
+    report("Spanish without accents, fixed and broken", *in_context([(t.translate(plain), t) for t in lines], speller))
 
 
 def other_script(data: Data, name: str) -> None:
-    """Word F1 on every tenth line, after counting the rest. Punctuation is given to both as a boundary."""
-    lines = data.text(name).splitlines()
-    (data.work / name).write_text("\n".join(line for k, line in enumerate(lines) if k % 10), "utf-8")
-    ngramkit.count(data.work / name, data.work / "out", overwrite=True)
-    segmenter = ngramkit.Segmenter(data.work / "out")
+    """Word F1. Punctuation is given to both as a boundary."""
+    model, lines = held_out(data, name)
+    segmenter = ngramkit.Segmenter(model)
     vocabulary = set(segmenter.model.spellings.to_list())
 
     def longest_match(text: str) -> list[str]:
@@ -69,7 +108,7 @@ def other_script(data: Data, name: str) -> None:
         return set(pairwise(accumulate(map(len, words), initial=0)))
 
     def f1(segment) -> str:
-        runs = [run.split() for line in lines[::10] for run in pattern(r"[\p{L}\p{M}\p{Nd} ]+").findall(line.lower())]
+        runs = [run.split() for line in lines for run in pattern(r"[\p{L}\p{M}\p{Nd} ]+").findall(line.lower())]
         pairs = [(spans(segment("".join(words))), spans(words)) for words in runs]
         return f"{200 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs):.1f}"
 

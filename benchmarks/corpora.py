@@ -49,6 +49,11 @@ class Data:
             "english", lambda: ((part.stem, self.text(f"wikipedia-en/{part.name}").encode()) for part in parts)
         )
 
+    def opening(self, size: int) -> Path:
+        """The first lines of the English corpus, up to `size` bytes."""
+        first = self.english() / "part-0.txt"
+        return self.folder(f"english-{size}", lambda: [(first.name, first.read_bytes()[:size].rpartition(b"\n")[0])])
+
     def model(self, order: int = 2) -> Path:
         return self.made(f"model-{order}", lambda path: ngramkit.count(self.english(), path, order=order))
 

@@ -55,6 +55,10 @@ def medians(*rivals: Callable[[], object], rounds: int = 3, warm: bool = True) -
     return [statistics.median(own[warm:]) for own in times]
 
 
+def once(call: Callable[[], object]) -> float:
+    return medians(call, rounds=1, warm=False)[0]
+
+
 def each(call: Callable[[str], object], inputs: list[str]) -> Callable[[], None]:
     def run() -> None:
         for text in inputs:

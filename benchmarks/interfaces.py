@@ -2,10 +2,11 @@
 
 import random
 from functools import partial
+from pathlib import Path
 
 import pyarrow as pa
 from corpora import Data
-from harness import cli, duration, each, medians, report
+from harness import cli, duration, each, medians, once, report
 from on_spark import column_of, consume
 
 import ngramkit
@@ -34,49 +35,28 @@ def interfaces(data: Data) -> None:
     (data.work / "ru.txt").write_text("\n".join(russian[SIZES[1] :]), "utf-8")
     ngramkit.count(data.work / "ru.txt", data.work / "ru", overwrite=True)
     report("feature", "lines", "CLI", "its peak", "single call", "list", "Arrow", "Spark")
-    for name, model, lines in (
-        ("English", None, data.sentences(SIZES[-1])),
-        ("Russian", data.work / "ru", russian[: SIZES[1]]),
-    ):
-        segmenter, speller = ngramkit.Segmenter(model), ngramkit.Speller(model)
-        owners = {
-            "segment": segmenter,
-            "respace": segmenter,
-            "correct": speller,
-            "suggest": speller,
-            "score": segmenter.model,
-        }
-        for feature, texts in inputs_from(lines).items():
-            single, many = getattr(owners[feature], feature), getattr(owners[feature], f"{feature}_many")
-            many(texts[:5000]), each(single, texts[-500:])()  # Compile first.
-            for size in SIZES if model is None else SIZES[1:2]:
-                part = texts[:size]
-                (data.work / "lines.txt").write_text("".join(f"{text}\n" for text in part), "utf-8")
-                run = cli(feature, *(["-m", model] if model else []), stdin=data.work / "lines.txt")
-                one, listed, arrow = medians(
-                    each(single, part[:SINGLE_CALLS]),
-                    partial(many, part),
-                    partial(many, pa.array(part)),
-                    rounds=1,
-                    warm=False,
-                )
-                on_spark = "-"
-                if hasattr(ngramkit.spark, feature) and size > SIZES[0]:
-                    frame = column_of(data, part)
-                    on_spark = duration(
-                        medians(
-                            partial(consume, frame, getattr(ngramkit.spark, feature)("text", model)),
-                            rounds=1,
-                            warm=size == SIZES[1],
-                        )[0]
-                        / size
-                    )
-                cells = (
-                    duration(one / min(size, SINGLE_CALLS)),
-                    duration(listed / size),
-                    duration(arrow / size),
-                    on_spark,
-                )
-                report(
-                    f"`{feature}`, {name}", f"{size:,}", duration(run.seconds / size), f"{run.megabytes:.0f} MB", *cells
-                )
+    text_features(data, "English", None, data.sentences(SIZES[-1]), SIZES)
+    text_features(data, "Russian", data.work / "ru", russian[: SIZES[1]], SIZES[1:2])
+
+
+def text_features(data: Data, language: str, model: Path | None, lines: list[str], sizes: tuple[int, ...]) -> None:
+    segmenter, speller = ngramkit.Segmenter(model), ngramkit.Speller(model)
+    for feature, texts in inputs_from(lines).items():
+        owner = next(owner for owner in (segmenter, speller, segmenter.model) if hasattr(owner, feature))
+        single, many = getattr(owner, feature), getattr(owner, f"{feature}_many")
+        many(texts[:5000]), each(single, texts[-500:])()  # Compile first.
+        for part in (texts[:size] for size in sizes):
+            (data.work / "lines.txt").write_text("".join(f"{text}\n" for text in part), "utf-8")
+            run = cli(feature, *(["-m", model] if model else []), stdin=data.work / "lines.txt")
+            singly = part[:SINGLE_CALLS]
+            one, listed, arrow = map(once, [each(single, singly), partial(many, part), partial(many, pa.array(part))])
+            cells = [duration(run.seconds / len(part)), f"{run.megabytes:.0f} MB", duration(one / len(singly))]
+            cells += duration(listed / len(part)), duration(arrow / len(part)), on_spark(data, feature, model, part)
+            report(f"`{feature}`, {language}", f"{len(part):,}", *cells)
+
+
+def on_spark(data: Data, feature: str, model: Path | None, texts: list[str]) -> str:
+    if not hasattr(ngramkit.spark, feature) or len(texts) == SIZES[0]:
+        return "-"
+    job = partial(consume, column_of(data, texts), getattr(ngramkit.spark, feature)("text", model))
+    return duration(medians(job, rounds=1, warm=len(texts) == SIZES[1])[0] / len(texts))

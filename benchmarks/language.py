@@ -51,7 +51,7 @@ def estimating(data: Data) -> None:
         lmplz = partial(
             process, BIN / "lmplz", "-o", order, "-S", "8G", "-T", data.work, "--text", text, "--arpa", theirs
         )
-        mine, peer = medians(count_and_export, lmplz, rounds=3 if order == 2 else 1, warm=order == 2)
+        mine, peer = medians(count_and_export, lmplz, rounds=1 if order == 4 else 3, warm=order == 2)
         compare(f"`count` and `export`, order {order}", mine, "lmplz", peer)
         ours.unlink()
         report(
@@ -65,15 +65,12 @@ def estimating(data: Data) -> None:
 
 def largest_difference(folder: Path, arpa: Path) -> float:
     """Over every probability in the ARPA file, whose n-grams must be exactly the model's."""
-
     model, place = replace(ngramkit.load(folder, memory="12G"), keep=False), Place.parse(arpa)
     largest, seen = 0.0, 0
     for lines in lines_of(blocks(whole(place), Reading()), place, Reading()):
         rows = pc.split_pattern(lines.texts.filter(pc.starts_with(lines.texts, "-")), "\t")
-        log_probs, grams = (
-            np.asarray(pc.list_element(rows, 0).cast(pa.float64())),
-            pc.split_pattern(pc.list_element(rows, 1), " "),
-        )
+        log_probs = np.asarray(pc.list_element(rows, 0).cast(pa.float64()))
+        grams = pc.split_pattern(pc.list_element(rows, 1), " ")
         words, lengths = grams.flatten(), np.asarray(grams.value_lengths())
         ids = find_words(model.words, Strings.from_arrow(pc.if_else(pc.ends_with(words, "s>"), "", words)))
         for order in np.unique(lengths).tolist():
@@ -110,10 +107,8 @@ def exploring(data: Data) -> None:
 
     # NLTK's quickest model, with the whole vocabulary but only a sample of the counts.
     model, theirs = ngramkit.load(folder), MLE(2)
-    vocabulary, sample = (
-        model.spellings.to_list()[2:],
-        [words for line in data.sentences(20_000) for words in sentences(line)],
-    )
+    vocabulary = model.spellings.to_list()[2:]
+    sample = [words for line in data.sentences(20_000) for words in sentences(line)]
     theirs.fit(padded_everygram_pipeline(2, sample)[0], vocabulary)
     contexts = ["the", "of", "united", "river", "quickly"]
     ours, peer = medians(

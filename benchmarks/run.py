@@ -22,6 +22,7 @@ SECTIONS = {
     "exploring": "language",
     "smoothing": "language",
     "interfaces": "interfaces",
+    "models": "models",
 }
 
 if __name__ == "__main__":

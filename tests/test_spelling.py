@@ -122,3 +122,6 @@ def test_errors_can_be_learned(count_text, here):
     (here / "bad.tsv").write_text("teh\tthe\nlonely\n")
     with pytest.raises(NgramkitError, match=r"bad\.tsv, line 2"):
         ngramkit.train_errors("bad.tsv", "other", model=model)
+    (here / "none.txt").write_text("\n")
+    with pytest.raises(NgramkitError, match=r"none\.txt: it holds no words"):
+        ngramkit.train_errors("pairs.csv", "other", model=model, lexicon="none.txt")

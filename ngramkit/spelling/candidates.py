@@ -42,16 +42,15 @@ class Ranking(NamedTuple):
     """How candidates are scored, in log10 units. Fitted together on the sets in docs/benchmarks.md."""
 
     prior: float = 1.1  # The weight of a word's log probability,
-    common: float = 0.35  # less this much of it above COMMON: people can spell the commonest words.
-    slip: float = 0.92  # The weight of the error model.
-    same_sounds: float = 0.55  # People often keep the sounds,
-    same_letters: float = 0.4  # or the set of letters.
-    swapped: float = 0.5  # In a short word, having the same letters in another order is a telltale.
-    other_sound: float = -1.2  # They seldom miss the first sound,
-    early: float = -0.11  # or go wrong early (for each of the first OPENING letters from the slip on),
-    stray: float = -0.5  # or type a letter that the word lacks.
+    common: float = 0.3  # less this much of it above COMMON: people can spell the commonest words.
+    slip: float = 0.87  # The weight of the error model.
+    same_sounds: float = 0.73  # People often keep the sounds,
+    same_letters: float = 0.35  # or the set of letters.
+    other_sound: float = -1.44  # They seldom miss the first sound,
+    early: float = -0.12  # or go wrong early (for each of the first OPENING letters from the slip on),
+    stray: float = -0.62  # or type a letter that the word lacks.
     stranger: float = -2.2  # For a typed word that was counted but is not in the lexicon being right.
-    rough_edit: float = -1.4  # What an edit is guessed to cost before the error model is asked.
+    rough_edit: float = -1.6  # What an edit is guessed to cost before the error model is asked.
     cheapest_edit: float = -0.8  # A candidate is skipped if it would lose even at this price.
     plausible: float = -8.5  # With nothing near that scores this, the search goes further.
     shortlist: int = 12
@@ -183,7 +182,6 @@ def _shortlist(
             search.met[search.meetings[k]] = 0  # The far search may yet want it.
             continue
         likeness += _opening(lexicon, ranking, search, word, entry.start)
-        likeness += ranking.swapped * (entry.outline == word.outline and distance == 1 and word.size <= 4)
         rough = prior_of(ranking, entry.log_prob) + likeness + ranking.rough_edit * distance if distance else 0.0
         listed = insert(search.shortlist, listed, room, rough, likeness, search.meetings[k], distance)
     return listed

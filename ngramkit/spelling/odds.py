@@ -9,9 +9,9 @@ class Odds(NamedTuple):
     """In log10 units, on top of the language model. Fitted together on the sets in docs/benchmarks.md."""
 
     # For keeping a word that is outside the lexicon:
-    unknown: float = -4.0  # if it was never counted, besides its letters' score,
+    unknown: float = -3.6  # if it was never counted, besides its letters' score,
     unknown_letter: float = 0.26  # and for each letter, as long words are often terms of art;
-    stranger: float = -0.05  # if it was counted,
+    stranger: float = 0.3  # if it was counted,
     stranger_weight: float = 0.46  # and times its log probability above VERY_RARE.
     # For changing such a word:
     fix: float = -0.05
@@ -37,4 +37,6 @@ class Odds(NamedTuple):
 
 # Where the lexicon comes from a corpus, many right words were never counted; and one that was, yet
 # is outside the lexicon, has already been found to look like a typo. Set on 12 MB of Spanish.
-COUNTED_ODDS = Odds(unknown=-1.0, stranger=-1.0, stranger_weight=0.0)
+COUNTED_ODDS = Odds(
+    unknown=-2.0, unknown_letter=0.35, stranger=-1.0, stranger_weight=0.0, fix=0.7, evidence=1.45, real_word=-1.2
+)

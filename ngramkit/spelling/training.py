@@ -40,6 +40,8 @@ def train_errors(
     if len(rules) < 2:
         raise NgramkitError(f"{source}: no pair shows a misspelling; give a misspelling, then the word that was meant")
     words = read_words(lexicon, encoding)[0] if lexicon else None
+    if words == []:
+        raise NgramkitError(f"{lexicon}: it holds no words; list one on each line, or drop --lexicon")
     with drafting(Place.parse(output), [stored.folder], overwrite) as draft:
         manifest = copy_files(stored, draft.folder)
         write_spelling(draft.folder, manifest, rules, words)
@@ -56,7 +58,8 @@ def write_spelling(
     write_extra(folder, manifest, "edits", pa.table(edits))
     if lexicon is not None:
         words = sorted(set(map(normalize, lexicon)))
-        columns = {"word": pa.array(words, pa.large_string()), "regional": [word in regional for word in words]}
+        is_regional = pa.array([word in regional for word in words], pa.bool_())
+        columns = {"word": pa.array(words, pa.large_string()), "regional": is_regional}
         write_extra(folder, manifest, "lexicon", pa.table(columns))
 
 
