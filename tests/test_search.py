@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from support import zipf_text
 
 import ngramkit
+from ngramkit.language.lattice import BACKOFF_TRUST
 from ngramkit.language.letters import letter_scores
 from ngramkit.native.strings import Strings
 from ngramkit.segmentation.evidence import Weights
@@ -39,7 +40,7 @@ def enumerated(segmenter, text):
 
     @cache
     def step(before, word, is_unknown):
-        backoff = float(unigrams["backoff"][before])
+        backoff = BACKOFF_TRUST * float(unigrams["backoff"][before])
         if is_unknown:
             spelled = letter_scores(letters.numbers[[*map(ord, word)]], np.array([0, len(word)]), letters)[0]
             return UNKNOWN, backoff + weights.unknown + weights.unknown_letter * len(word) + spelled

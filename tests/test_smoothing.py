@@ -1,9 +1,12 @@
 import math
 import pickle
 from collections import Counter
+from dataclasses import replace
 
 import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support import SAMPLE_TEXT, expected_counts, zipf_text
 
 import ngramkit
@@ -126,6 +129,19 @@ def test_scores_are_sums_of_log_probabilities(count_text):
     assert measured.perplexity == pytest.approx(10 ** (-sum(expected) / 12))
 
 
+@given(texts=st.lists(st.text("ΟΣοςİßÉée\u0301\u00ad’' .1\ud800", max_size=12), max_size=8))
+def test_a_text_scores_the_same_alone_and_in_a_batch(accented, texts):
+    assert [accented.score(text) for text in texts] == pytest.approx(accented.score_many(texts))
+
+
+@pytest.fixture(scope="module")
+def accented(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("accented")
+    (folder / "text.txt").write_text("ος οσ ο é é e ß İ é'e 11 1.1 ée", "utf-8")
+    ngramkit.count(folder / "text.txt", folder / "model")
+    return ngramkit.load(folder / "model")
+
+
 def test_counts_can_be_asked_for(sample):
     counts, model = expected_counts(SAMPLE_TEXT, 2), ngramkit.load(sample)
     assert model.count_many(["United States", "the", "states united", "zzz the"]) == [
@@ -139,8 +155,6 @@ def test_counts_can_be_asked_for(sample):
 
 
 def test_an_index_built_on_disk_is_the_same(count_text):
-    from dataclasses import replace
-
     model = ngramkit.load(count_text(TEXT, order=3))
     assert replace(model, memory=0, keep=False).score(TEXT) == model.score(TEXT)
 

@@ -7,7 +7,7 @@ import numpy as np
 from ngramkit.errors import NgramkitError
 from ngramkit.native.cache import Arrays
 from ngramkit.native.scratch import Scratch
-from ngramkit.smoothing.arrays import MAX_SLOTS, MISSING, SLOT, UNIGRAM, Backoff, ids_of, insert_all
+from ngramkit.smoothing.arrays import MAX_SLOTS, MISSING, SLOT, UNIGRAM, Backoff, ids_of
 from ngramkit.smoothing.estimate import Estimator
 from ngramkit.smoothing.words import choose_words, chunks
 
@@ -29,7 +29,7 @@ def build_index(model: "Model") -> Arrays:
         raise NgramkitError(f"{model.stored.folder}: too many n-grams to index; load it with a higher --min-count")
     arrays = Backoff(np.zeros(smoothed.sizes[0], UNIGRAM), smoothed.scratch.zeros(int(bounds[-1]) + 1, SLOT), bounds)
     for grams, log_probs, backoffs in smoothed:
-        level, ids = arrays.level(grams.shape[1]), insert_all(arrays, grams)
+        level, ids = arrays.level(grams.shape[1]), ids_of(arrays, grams, inserting=True)
         level["log_prob"][ids], level["backoff"][ids] = log_probs, 0 if backoffs is None else backoffs
     table = {f"word_{name}": array for name, array in smoothed.words.vocabulary.table._asdict().items()}
     return {**table, **arrays._asdict(), "counts": smoothed.words.columns["count"]}

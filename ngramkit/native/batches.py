@@ -10,7 +10,7 @@ import numpy as np
 from ngramkit.errors import NgramkitError
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
-from ngramkit.native.threads import in_threads
+from ngramkit.native.threads import cores, in_threads
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -82,7 +82,9 @@ def grouped(items: list[T], offsets: Array) -> list[list[T]]:
 def each_part(work: Callable[[Strings], T], texts: Strings, part_bytes: int = PART_BYTES) -> Iterator[T]:
     """`work` on runs of the texts, in every core and in order."""
     sizes = texts.offsets - texts.offsets[0] + np.arange(len(texts.offsets))  # An empty string is work too.
-    cuts = sorted({0, *np.searchsorted(sizes, range(0, sizes[-1], part_bytes)).tolist(), texts.size})
+    # The same number of parts for every core, unless they would be too small to pay for their set-up.
+    count = min(-(-sizes[-1] // (part_bytes * cores())) * cores(), 4 * sizes[-1] // part_bytes + 1)
+    cuts = sorted({0, *np.searchsorted(sizes, np.arange(count) * sizes[-1] // max(count, 1)).tolist(), texts.size})
     if len(cuts) <= 2:
         return iter([work(texts.part(0, texts.size))])
     return in_threads(work, (texts.part(start, stop) for start, stop in pairwise(cuts)))

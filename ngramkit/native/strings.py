@@ -104,7 +104,7 @@ def gather(data: Array, starts: Array, ends: Array) -> Strings:
     return Strings(gathered, offsets)
 
 
-@kernel(patience=500_000)
+@kernel(patience=20_000)
 def _gather(gathered: Array, data: Array, starts: Array, offsets: Array) -> None:
     for i in range(len(starts)):
         for k in range(offsets[i + 1] - offsets[i]):

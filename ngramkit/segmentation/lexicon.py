@@ -16,7 +16,7 @@ from ngramkit.segmentation.evidence import Weights
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, build_trie
 from ngramkit.smoothing.arrays import bigram_keys, words_of
 from ngramkit.tokens.folding import folded
-from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, find_words
+from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
 
 FORBIDDEN = -2  # In place of a word's id.
 
@@ -71,8 +71,7 @@ def _build(model: Model) -> Arrays:
     letters = letters_of(model)
     points, offsets = folded_words(model)
     spelled, log_probs = letters.numbers[points], priors(model)
-    stems, plurals = _plurals(model)
-    plural_ids = find_words(model.words, plurals)
+    stems, plurals, plural_ids = _plurals(model)
     plural_log_probs = np.minimum(log_probs[stems] + PLURAL, RARE_LOG_PROB)
     np.maximum.at(log_probs, plural_ids, plural_log_probs)
     ids = np.where(_useful(model, spelled, offsets, log_probs), np.arange(len(log_probs)), NO_WORD)
@@ -104,12 +103,18 @@ def _useful(model: Model, spelled: Array, offsets: Array, log_probs: Array) -> A
     return useful
 
 
-def _plurals(model: Model) -> tuple[Array, Strings]:
-    """The words that may take an s, and those forms."""
-    data, offsets = model.spellings
-    fits = (np.diff(offsets) >= SHORTEST_STEM) & (data[offsets[1:] - 1] != ord("s"))
+def _plurals(model: Model) -> tuple[Array, Strings, Array]:
+    """The words that may take an s, those forms, and their ids."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    words = model.spellings.to_arrow().cast(pa.string())
+    fits = (np.diff(model.spellings.offsets) >= SHORTEST_STEM) & ~np.asarray(pc.ends_with(words, "s"))
     stems = FIRST_WORD + np.flatnonzero((fits & (model.arrays.unigrams["log_prob"] > STEM_LOG_PROB))[FIRST_WORD:])
-    return stems, Strings.from_lines(model.spellings.take(stems).to_lines().tobytes().replace(b"\n", b"s\n"))
+    plurals = pc.binary_join_element_wise(words.take(stems), "s", "")
+    listed = np.flatnonzero(np.asarray(pc.is_in(words, plurals)))
+    ids = np.append(listed, UNKNOWN)[np.asarray(pc.index_in(plurals, words.take(listed)).fill_null(-1))]
+    return stems, Strings.from_arrow(plurals), ids
 
 
 def _in_bigrams(model: Model) -> Array:

@@ -33,20 +33,11 @@ class Backoff(NamedTuple):
         return self.unigrams if order == 1 else self.slots
 
 
-def ids_of(model: Backoff, grams: Array) -> Array:
-    """The id of each row of word ids, or MISSING."""
+def ids_of(model: Backoff, grams: Array, inserting: bool = False) -> Array:
+    """The id of each row of word ids, or MISSING. With `inserting`, a new one gets an id of its own."""
     ids = np.array(grams[:, 0], np.int32)
     for k in range(1, grams.shape[1]):
-        _find_all(ids, np.array(grams[:, k], np.int32), model, k + 1)
-    return ids
-
-
-def insert_all(model: Backoff, grams: Array) -> Array:
-    """Give each n-gram, whose context has an id already, an id of its own."""
-    if grams.shape[1] == 1:
-        return grams[:, 0]
-    ids = ids_of(model, grams[:, :-1])
-    _insert_all(ids, np.array(grams[:, -1], np.int32), model, grams.shape[1])
+        (_insert_all if inserting else _find_all)(ids, np.array(grams[:, k], np.int32), model, k + 1)
     return ids
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 THRESHOLD = 0.3
 USUAL_TOP = 12
-SUGGEST_BYTES = 1 << 12  # Of words, for one thread at a time.
+SUGGEST_BYTES = 1 << 14  # Of words, for one thread at a time.
 
 
 class Suggestion(NamedTuple):

@@ -34,9 +34,10 @@ def characters() -> Characters:
 
 def code_points(words: Strings) -> tuple[Array, Array]:
     """The words' code points, end to end, and where each word's begin."""
-    points = np.frombuffer(words.data.tobytes().decode().encode("utf-32-le"), "<u4").astype(np.int32)
-    continuations = np.flatnonzero(words.data & 0xC0 == 0x80)
-    return points, words.offsets - np.searchsorted(continuations, words.offsets)
+    continues = words.data & 0xC0 == 0x80
+    points = words.data[~continues].astype(np.int32)
+    points[points > 127] = np.frombuffer(words.data[words.data > 127].tobytes().decode().encode("utf-32-le"), "<i4")
+    return points, words.offsets - np.searchsorted(np.flatnonzero(continues), words.offsets)
 
 
 def folded(words: Strings) -> tuple[Array, Array]:

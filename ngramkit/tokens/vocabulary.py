@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ngramkit.native.bits import LOOKAHEAD, load_seven, mix, prefetch, scale
-from ngramkit.native.cache import frozen
 from ngramkit.native.jit import Array, helper, kernel, records
 from ngramkit.native.strings import Strings, read_only
 from ngramkit.tokens.definition import UNKNOWN_WORD, normalize
@@ -61,7 +60,7 @@ class Vocabulary:
 
     @property
     def table(self) -> WordTable:
-        return frozen(WordTable(self._table.slots, *self.words))
+        return WordTable(self._table.slots, *self.words)
 
     @property
     def nbytes(self) -> int:
