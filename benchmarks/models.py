@@ -15,8 +15,9 @@ import ngramkit
 def commands(corpus: Path, work: Path, word: str) -> Iterator[tuple[str, list]]:
     """In an order such that each finds what it needs."""
     model, other, table = work / "sized", ["-o", work / "other", "--overwrite"], work / "sized.table"
+    (work / "word.txt").write_text(word)
     yield "`count`", ["count", corpus, "-o", model, "--overwrite"]
-    yield "The first `score`, which builds the index", ["score", "-m", model]
+    yield "The first `score`, which builds the index", ["score", "-m", model, work / "word.txt"]
     yield "The first `segment`", ["segment", "-m", model, word]
     yield "The first `correct`", ["correct", "-m", model, word]
     yield "`export` to ARPA", ["export", model, "-o", table, "--format", "arpa", "--overwrite"]

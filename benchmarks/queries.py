@@ -43,6 +43,8 @@ def segmenting(data: Data) -> None:
     compare("A million lines through the CLI", piped, "`segment_many`, Arrow", many)
     compare("A million lines through the CLI", piped, "`segment_many`, a list", listed)
 
+    report("The same with `--json`", duration(*medians(partial(cli, "segment", "--json", stdin=lines), rounds=1)))
+
     lines.write_text("cheapdealsandstuff\n")
     one_off = partial(cli, "segment", "cheapdealsandstuff")
     ours, theirs = medians(one_off, partial(process, sys.executable, "-m", "wordsegment", lines), rounds=7)

@@ -69,6 +69,7 @@ def test_with_the_beam_off_the_search_equals_enumeration(model, text):
     assert scores[tuple(segmenter.segment(text))] == pytest.approx(best, abs=1e-4)
     assert ranked[0].score == pytest.approx(best, abs=1e-4)
     assert all(found.score <= scores[tuple(found.words)] + 1e-4 for found in ranked)
+    assert len({tuple(found.words) for found in ranked}) == len(ranked) >= min(2, len(scores))
     assert all(a.score >= b.score - 1e-3 for a, b in pairwise(ranked))
 
 

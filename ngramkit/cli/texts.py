@@ -59,11 +59,14 @@ def segment(
             for block in segmenter.segment_lines(batch):
                 write_bytes(block.data)
             continue
-        ranked = ((text, segmenter.segmentations(text, top or 1)) for text in batch.to_list())
-        if as_json:
-            write(to_json({"text": text, **best[0]._asdict(), "others": best[1:]}) for text, best in ranked)
-        else:
-            write("\t".join(f"{' '.join(s.words)}\t{s.probability:.3g}" for s in best if s.words) for _, best in ranked)
+        typed = iter(batch.to_list())
+        for ranked in segmenter.ranked_lines(batch, top or 1):
+            if as_json:
+                write(to_json({"text": next(typed), **best._asdict(), "others": others}) for best, *others in ranked)
+            else:
+                write(
+                    "\t".join(f"{' '.join(s.words)}\t{s.probability:.3g}" for s in best if s.words) for best in ranked
+                )
 
 
 @command()

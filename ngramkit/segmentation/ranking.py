@@ -1,62 +1,155 @@
 """The runners-up: A* backwards through the states that a search left, whose scores make an exact heuristic."""
 
-import heapq
-from collections.abc import Iterator
-from itertools import count, pairwise
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ngramkit.language.lattice import NONE, follow
+from ngramkit.native.bits import mix
+from ngramkit.native.heap import ITEM, pop, push
+from ngramkit.native.jit import Array, helper, kernel, records
+from ngramkit.native.strings import Strings
 from ngramkit.segmentation.evidence import INNER_APOSTROPHE
-from ngramkit.segmentation.search import Scratch, Tables
+from ngramkit.segmentation.search import FULL, Found, Scratch, Tables, search_one
 
-PATHS_PER_ANSWER = 20  # Twins and unknown words reach the same cuts many times over.
-
-
-def best_cuts(tables: Tables, scratch: Scratch, wanted: int) -> Iterator[tuple[float, list[tuple[int, int]]]]:
-    """Up to `wanted` distinct segmentations as (score, byte ranges), best first. It takes interpretable bundles."""
-    row, states, end = scratch.row, scratch.states, scratch.path[0]
-    order = count(0, -1)  # Among equals, the newest: a path is finished before another is begun.
-    # Each entry: its estimate, negated; a tie-break; a state; the score from there on; the cuts as a linked list.
-    heap: list[tuple[float, int, int, float, Any]] = []
-
-    def push(state: int, rest: float, cuts: Any) -> None:
-        heapq.heappush(heap, (round(-states[state].score - rest, 4), next(order), state, rest, cuts))
-
-    for state in _chain(states, row[end].states):
-        push(state, 0.0, (end, None))
-    seen: set[tuple[int, ...]] = set()
-    tries = wanted * PATHS_PER_ANSWER
-    while heap and tries and len(seen) < wanted:
-        _, _, state, rest, cuts = heapq.heappop(heap)
-        last = states[state]
-        if cuts[0] == 0:
-            tries -= 1
-            shown = tuple(cut for cut in _unlinked(cuts) if row[cut].gap != INNER_APOSTROPHE)
-            if shown not in seen:
-                seen.add(shown)
-                yield last.score + rest, [(row[a].start, row[b - 1].end) for a, b in pairwise(shown)]
-            continue
-        # What the step scored beyond the language model (its cut, its letters) follows from the one taken.
-        log_prob = _prior(scratch, last.label, cuts[0], last.word)
-        taken = follow(tables.language, states[last.back], last.word, log_prob)[0]
-        local = last.score - states[last.back].score - taken
-        for previous in _chain(states, row[last.label].states):
-            step = follow(tables.language, states[previous], last.word, log_prob)[0]
-            push(previous, rest + min(step + local, last.score - states[previous].score), (last.label, cuts))
+# A path from a state to the end of the text.
+TAIL = records(
+    score=np.float64,  # Of the words after the state.
+    cuts=np.int64,  # A hash of the cuts that would show.
+    state=np.int32,
+    position=np.int32,  # Where the state ends.
+    rest=np.int32,  # The tail from the next state on.
+    rival=np.int32,  # An earlier tail that was taken from the same state.
+)
 
 
-def _prior(scratch: Scratch, start: int, end: int, word: int) -> float:
-    found = (scratch.matches[k] for k in _chain(scratch.matches, scratch.row[start].matches))
-    return next((match.log_prob for match in found if (match.end, match.word) == (end, word)), 0.0)
+class Tails(NamedTuple):
+    """Scratch space."""
+
+    made: Array
+    heap: Array
+    taken: Array  # For each state, the last tail that was taken from it.
+
+    @classmethod
+    def sized(cls, scratch: Scratch) -> "Tails":
+        size = len(scratch.states)
+        return cls(np.empty(8 * size, TAIL), np.empty(8 * size, ITEM), np.empty(size, np.int32))
 
 
-def _chain(states: Any, state: int) -> Iterator[int]:
+class Ranked(NamedTuple):
+    """Text `i` has the answers from `offsets[i]` to `offsets[i + 1]`, best first."""
+
+    answers: Found
+    scores: Array
+    offsets: Array
+
+    @classmethod
+    def sized(cls, texts: Strings, wanted: int) -> "Ranked":
+        starts, ends = np.empty((2, wanted * len(texts.data)), np.int64)
+        answers = Found(starts, ends, np.empty(wanted * texts.size + 1, np.int64))
+        return cls(answers, np.empty(wanted * texts.size), np.empty(texts.size + 1, np.int64))
+
+
+@kernel(patience=300)
+def rank_all(text: Array, offsets: Array, wanted: int, space: tuple[Tables, Scratch, Tails], ranked: Ranked) -> int:
+    """Fill `ranked` with up to `wanted` distinct segmentations of each text. Return how many in all, or FULL."""
+    tables, scratch, tails = space
+    count = ranked.offsets[0] = ranked.answers.offsets[0] = 0
+    for i in range(len(offsets) - 1):
+        last = search_one(text, offsets[i], offsets[i + 1], tables, scratch)
+        count = FULL if last == FULL else _rank(tables, scratch, tails, last, wanted, ranked, count)
+        if count == FULL:
+            return FULL
+        ranked.offsets[i + 1] = count
+    return count
+
+
+@helper
+def _rank(tables: Tables, scratch: Scratch, tails: Tails, last: int, wanted: int, ranked: Ranked, count: int) -> int:
+    """Add one text's answers to the `count` so far, and return the new count."""
+    row, states = scratch.row, scratch.states
+    for position in range(last + 1):
+        state = row[position].states + 0
+        while state != NONE:
+            tails.taken[state], state = NONE, states[state].next + 0
+    made = waiting = 0
+    state, stop = row[last].states + 0, count + wanted
     while state != NONE:
-        yield state
-        state = states[state].next
+        _make(tails.made[made], state, last, NONE, 0.0, 0)
+        made, waiting = made + 1, push(tails.heap, waiting, _priority(states, tails.made[made]), made)
+        state = states[state].next + 0
+
+    while waiting and count < stop:
+        number, waiting = pop(tails.heap, waiting), waiting - 1
+        tail = tails.made[number]
+        if not _take(tails, number, wanted):
+            continue
+        if tail.position == 0:
+            _write(row, tails.made, number, ranked.answers, count)
+            ranked.scores[count] = tail.score
+            count += 1
+            continue
+        # What the last word scored beyond the language model (its cut, its letters) follows from the step taken.
+        own = states[tail.state]
+        start, word = own.label + 0, own.word + 0
+        log_prob = _prior(scratch.matches, row[start].matches + 0, tail.position + 0, word)
+        local = own.score - states[own.back].score - follow(tables.language, states[own.back], word, log_prob)[0]
+        cuts = tail.cuts if row[start].gap == INNER_APOSTROPHE else mix(tail.cuts, start + 1)
+        state = row[start].states + 0
+        while state != NONE:
+            if made == len(tails.made):
+                return FULL
+            step = local + follow(tables.language, states[state], word, log_prob)[0]
+            score = tail.score + min(step, own.score - states[state].score)
+            _make(tails.made[made], state, start, number, score, cuts)
+            made, waiting = made + 1, push(tails.heap, waiting, _priority(states, tails.made[made]), made)
+            state = states[state].next + 0
+    return count
 
 
-def _unlinked(cuts: Any) -> Iterator[int]:
-    while cuts:
-        cut, cuts = cuts
-        yield cut
+@helper
+def _make(tail: Any, state: int, position: int, rest: int, score: float, cuts: int) -> None:
+    tail.state, tail.position, tail.rest, tail.score, tail.cuts = state, position, rest, score, cuts
+
+
+@helper
+def _priority(states: Array, tail: Any) -> float:
+    """The best whole score, rounded so that a path's own steps tie and it is finished before another is begun."""
+    score: float = (states[tail.state].score + tail.score) * 1e4 // 1
+    return score
+
+
+@helper
+def _take(tails: Tails, number: int, wanted: int) -> bool:
+    """Whether the tail can lead to a new answer: twins and unknown words reach the same cuts many times over."""
+    tail = tails.made[number]
+    state = tail.state if tail.position else 0  # Both opening states begin the same answers.
+    rival, rivals = tails.taken[state] + 0, 0
+    while rival != NONE:
+        if tails.made[rival].cuts == tail.cuts:
+            return False
+        rival, rivals = tails.made[rival].rival + 0, rivals + 1
+    if rivals < wanted:
+        tail.rival, tails.taken[state] = tails.taken[state], number
+    return rivals < wanted
+
+
+@helper
+def _prior(matches: Array, index: int, end: int, word: int) -> float:
+    while index != NONE and (matches[index].end != end or matches[index].word != word):
+        index = matches[index].next + 0
+    log_prob: float = 0.0 if index == NONE else matches[index].log_prob + 0.0
+    return log_prob
+
+
+@helper
+def _write(row: Array, made: Array, number: int, answers: Found, answer: int) -> None:
+    """Record the words along a tail that spans the text."""
+    words, start = answers.offsets[answer], 0
+    while made[number].rest != NONE:
+        number = made[number].rest + 0
+        end = made[number].position + 0
+        if row[end].gap != INNER_APOSTROPHE:
+            answers.starts[words], answers.ends[words] = row[start].start, row[end - 1].end
+            words, start = words + 1, end
+    answers.offsets[answer + 1] = words

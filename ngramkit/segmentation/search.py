@@ -1,13 +1,16 @@
 """The kernels that segment one text or many: read, match, look ahead, search, and walk back."""
 
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from ngramkit.language.lattice import STATE, Language, best_of
 from ngramkit.language.letters import Letters
+from ngramkit.native.batches import check_sizes
 from ngramkit.native.jit import Array, helper, kernel, records
-from ngramkit.native.strings import read_only
+from ngramkit.native.strings import Strings, read_only
 from ngramkit.segmentation.evidence import BLANK, INNER_APOSTROPHE, POSITION, Spacing, Weights, price_cuts, read_letters
 from ngramkit.segmentation.lexicon import Lexicon
 from ngramkit.segmentation.matches import CURSOR, MATCH, find_matches
@@ -18,6 +21,7 @@ from ngramkit.tokens.folding import Characters
 FULL = -1  # The scratch space is too small: call again with more.
 NEWLINE = ord("\n")
 GROUP_LETTERS = 160
+USUAL_DENSITY = 8
 MEMBER = records(first=np.int32, last=np.int32, has_bans=np.bool_)
 
 
@@ -64,19 +68,44 @@ def segment_one(text: Array, space: tuple[Tables, Scratch]) -> int:
     tables, scratch = space
     if len(text) + 2 > len(scratch.row):
         return FULL
-    last = _read(text, 0, len(text), tables, scratch, 0, Spacing(0.0, np.inf))
+    last = search_one(text, 0, len(text), tables, scratch)
+    if last == FULL:
+        return FULL
+    size = 0
+    for cut in range(_best_path(scratch, 0, last) - 1, 0, -1):
+        start, end = _word_at(scratch, cut)
+        size = _write_word(text, start, end, scratch.output, size)
+    return size
+
+
+@helper
+def search_one(text: Array, start: int, end: int, tables: Tables, scratch: Scratch) -> int:
+    """Leave the states of `text[start:end]` in the scratch space. Return its last position, or FULL."""
+    last = _read(text, start, end, tables, scratch, 0, Spacing(0.0, np.inf))
     if not _match(tables, scratch, last):
         return FULL
-    cuts = _best_path(tables, scratch, 0, last, look_ahead(tables.language, scratch.row, 0, last, scratch.matches))
-    size = 0
-    for k in range(cuts - 1, 0, -1):
-        start, end = _word_at(scratch, k)
-        size = _write_word(text, start, end, scratch.output, size)
-    return FULL if cuts == FULL else size
+    has_bans = look_ahead(tables.language, scratch.row, 0, last, scratch.matches)
+    return last if _forward(tables, scratch, 0, last, has_bans) else FULL
+
+
+def segment_texts(texts: Strings, tables: Tables, spacing: Spacing | Array) -> Found:
+    spaces, spacings = ever_larger(texts), np.full((texts.size, 2), spacing)
+    starts, ends = np.empty((2, len(texts.data)), np.int64)
+    found = Found(starts, ends, np.empty(texts.size + 1, np.int64))
+    for scratch in spaces:
+        if (words := _segment_all(read_only(texts.data), texts.offsets, spacings, tables, scratch, found)) != FULL:
+            break
+    return Found(starts[:words], ends[:words], found.offsets)
+
+
+def ever_larger(texts: Strings) -> Iterator[Scratch]:
+    """Scratch spaces to try in turn. The first is nearly always enough."""
+    longest = check_sizes(texts)
+    return (Scratch.sized(longest, USUAL_DENSITY << doublings) for doublings in count())
 
 
 @kernel(patience=4000)
-def segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, scratch: Scratch, found: Found) -> int:
+def _segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, scratch: Scratch, found: Found) -> int:
     """Fill `found`, and return the number of words, or FULL.
 
     Short texts go through each stage in groups, so that one's cache misses overlap another's work.
@@ -96,10 +125,10 @@ def segment_all(text: Array, offsets: Array, spacings: Array, tables: Tables, sc
         for k in range(size):
             group[k].has_bans = look_ahead(tables.language, row, group[k].first, group[k].last, scratch.matches)
         for k in range(size):
-            cuts = _best_path(tables, scratch, group[k].first + 0, group[k].last + 0, group[k].has_bans)
-            if cuts == FULL:
+            first, last = group[k].first + 0, group[k].last + 0
+            if not _forward(tables, scratch, first, last, group[k].has_bans):
                 return FULL
-            for cut in range(cuts - 1, 0, -1):
+            for cut in range(_best_path(scratch, first, last) - 1, 0, -1):
                 found.starts[words], found.ends[words] = _word_at(scratch, cut)
                 words += 1
             done += 1
@@ -147,17 +176,20 @@ def _read(text: Array, start: int, end: int, tables: Tables, scratch: Scratch, f
 
 
 @helper
-def _match(tables: Tables, scratch: Scratch, count: int) -> bool:
-    score_letters(tables.letters, tables.weights, scratch.row, count)
-    return find_matches(tables.lexicon, scratch.row, count, scratch.cursors, scratch.matches)
+def _match(tables: Tables, scratch: Scratch, size: int) -> bool:
+    score_letters(tables.letters, tables.weights, scratch.row, size)
+    return find_matches(tables.lexicon, scratch.row, size, scratch.cursors, scratch.matches)
 
 
 @helper
-def _best_path(tables: Tables, scratch: Scratch, first: int, last: int, has_bans: bool) -> int:
-    """Fill `scratch.path`, and return its length or FULL."""
+def _forward(tables: Tables, scratch: Scratch, first: int, last: int, has_bans: bool) -> bool:
+    return forward(tables.language, tables.weights, scratch.row, first, last, scratch.matches, scratch.states, has_bans)
+
+
+@helper
+def _best_path(scratch: Scratch, first: int, last: int) -> int:
+    """Fill `scratch.path`, and return its length."""
     row, states = scratch.row, scratch.states
-    if not forward(tables.language, tables.weights, row, first, last, scratch.matches, states, has_bans):
-        return FULL
     state, cuts, position = best_of(states, row[last].states), 0, last
     while True:
         scratch.path[cuts] = position

@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ngramkit.language.lattice import language_of
 from ngramkit.language.model import Model, as_model
-from ngramkit.native.batches import Texts, check_sizes, each_part, grouped, run_batch
-from ngramkit.native.jit import Array, Bound, PerThread, interpretable
-from ngramkit.native.strings import Strings, character_offsets, gather, read_only
+from ngramkit.native.batches import Texts, each_part, grouped, run_batch
+from ngramkit.native.jit import Array, Bound, PerThread
+from ngramkit.native.strings import Strings, gather
+from ngramkit.segmentation.alternatives import RANKED, Segmentation, best_segmentations
 from ngramkit.segmentation.evidence import Spacing, Weights
 from ngramkit.segmentation.lexicon import lexicon_of
-from ngramkit.segmentation.ranking import best_cuts
-from ngramkit.segmentation.search import FULL, Found, Scratch, Tables, segment_all, segment_one, spaced_lines
+from ngramkit.segmentation.search import (
+    FULL,
+    USUAL_DENSITY,
+    Found,
+    Scratch,
+    Tables,
+    segment_one,
+    segment_texts,
+    spaced_lines,
+)
 from ngramkit.storage.places import Location
 from ngramkit.tokens.folding import characters
 
@@ -22,15 +31,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 USUAL_BYTES = 2048  # What a thread's own scratch space takes. A longer text gets a space to itself.
-USUAL_DENSITY = 8
-RANKED = 8  # Probabilities are shares of at least this many answers, so asking for fewer changes none.
-
-
-class Segmentation(NamedTuple):
-    words: list[str]
-    offsets: list[tuple[int, int]]  # Of each word, in characters.
-    score: float  # The log10 probability, with the evidence of case.
-    probability: float  # Its share among the best segmentations.
+RANKED_BYTES = 1 << 17  # Of text times answers, for one thread at a time.
 
 
 class Segmenter:
@@ -71,19 +72,11 @@ class Segmenter:
 
     def segmentations(self, text: str, top: int = 5) -> list[Segmentation]:
         """The `top` best ways to segment `text`, with offsets and probabilities."""
-        strings = Strings.of([text])
-        beam = 6.0 + 2 * top**0.5  # Wider than usual: here the runners-up matter.
-        weights = self.tables.weights
-        tables = self.tables._replace(weights=weights._replace(beam=max(beam, weights.beam)))
-        _, scratch = _search(strings, tables, Spacing())
-        ranked = list(best_cuts(interpretable(tables), interpretable(scratch), max(top, RANKED)))
-        shares = [10 ** (score - ranked[0][0]) for score, _ in ranked]
-        places = character_offsets(strings.data).tolist()
-        results = []
-        for (score, spans), share in zip(ranked[:top], shares, strict=False):
-            offsets = [(places[start], places[end]) for start, end in spans]
-            results.append(Segmentation([text[a:b] for a, b in offsets], offsets, score, share / sum(shares)))
-        return results
+        return best_segmentations(self.tables, top, Strings.of([text]))[0]
+
+    def ranked_lines(self, texts: Strings, top: int) -> Iterator[list[list[Segmentation]]]:
+        """`segmentations` for each text, in blocks."""
+        return each_part(partial(best_segmentations, self.tables, top), texts, RANKED_BYTES // max(top, RANKED))
 
     def respace(self, text: str) -> str:
         """`text` with missing spaces added and stray ones removed."""
@@ -95,7 +88,7 @@ class Segmenter:
 
     def find(self, texts: Strings, spacing: Spacing | Array = Spacing(), weights: Weights | None = None) -> Found:
         """The byte ranges of the texts' words, given one `Spacing` or a row for each text."""
-        return _search(texts, self.tables._replace(weights=weights or self.tables.weights), spacing)[0]
+        return segment_texts(texts, self.tables._replace(weights=weights or self.tables.weights), spacing)
 
     def _words_of(self, texts: Strings) -> tuple[Strings, Array]:
         found = self.find(texts)
@@ -126,20 +119,6 @@ def _tools(tables: Tables) -> tuple[Bound, bytearray]:
     scratch = Scratch.sized(USUAL_BYTES, USUAL_DENSITY)
     output = bytearray(len(scratch.output))
     return Bound(segment_one, (tables, scratch._replace(output=np.frombuffer(output, np.uint8)))), output
-
-
-def _search(texts: Strings, tables: Tables, spacing: Spacing | Array) -> tuple[Found, Scratch]:
-    longest, density = check_sizes(texts), USUAL_DENSITY
-    spacings = np.empty((texts.size, 2))
-    spacings[:] = spacing
-    starts, ends = np.empty((2, len(texts.data)), np.int64)
-    found = Found(starts, ends, np.empty(texts.size + 1, np.int64))
-    while True:
-        scratch = Scratch.sized(longest, density)
-        words = segment_all(read_only(texts.data), texts.offsets, spacings, tables, scratch, found)
-        if words != FULL:
-            return found._replace(starts=starts[:words], ends=ends[:words]), scratch
-        density *= 2
 
 
 def _lists(found: tuple[Strings, Array]) -> list[list[str]]:
