@@ -23,6 +23,8 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         # numpy's BLAS starts a spinning thread for each core, which slows a short command by a third.
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+        # With an allocator of its own, Arrow keeps some 200 MB that numpy cannot reuse.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         gc.set_threshold(100_000)  # Compiling, and lists of answers, make many objects and few cycles.
         log = logging.getLogger("ngramkit")
         log.handlers, log.propagate = [logging.StreamHandler()], False

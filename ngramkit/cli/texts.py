@@ -64,9 +64,7 @@ def segment(
             if as_json:
                 write(to_json({"text": next(typed), **best._asdict(), "others": others}) for best, *others in ranked)
             else:
-                write(
-                    "\t".join(f"{' '.join(s.words)}\t{s.probability:.3g}" for s in best if s.words) for best in ranked
-                )
+                write("\t".join(f"{' '.join(s.words)}\t{s.probability:.3g}" for s in row if s.words) for row in ranked)
 
 
 @command()
