@@ -45,7 +45,7 @@ def counting(data: Data) -> None:
         "Russian": data.grown("sentences-ru.txt.zst", "абвгдежзийклмнопрстуфхцчшщъыьэюя"),
         "20,000 files": data.small_files(20_000),
     }
-    english, *times = medians(*(counter(data, corpus) for corpus in (data.english(), *others.values())))
+    english, *times = medians(*(counter(data, corpus) for corpus in (data.english(), *others.values())), rounds=7)
     for (name, corpus), seconds in zip(others.items(), times, strict=True):
         compare(
             f"`count`, {name}, per 251 MB",

@@ -1,5 +1,6 @@
 """What the commands share: options, the handling of errors, and output."""
 
+import atexit
 import gc
 import json
 import logging
@@ -26,6 +27,7 @@ class Command(click.Command):
         # With an allocator of its own, Arrow keeps some 200 MB that numpy cannot reuse.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         gc.set_threshold(100_000)  # Compiling, and lists of answers, make many objects and few cycles.
+        atexit.register(gc.freeze)  # Or Python spends a tenth of a second collecting numba's objects as it exits.
         log = logging.getLogger("ngramkit")
         log.handlers, log.propagate = [logging.StreamHandler()], False
         log.setLevel(logging.INFO)

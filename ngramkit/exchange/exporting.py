@@ -11,7 +11,7 @@ from ngramkit.exchange.arpa_lines import arpa_lines
 from ngramkit.language.model import Model, as_model
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
-from ngramkit.native.threads import read_ahead
+from ngramkit.native.threads import in_threads
 from ngramkit.smoothing.words import choose_words, chunks
 from ngramkit.storage.files import replacing
 from ngramkit.storage.places import Location, Place
@@ -38,8 +38,8 @@ def export(
     if place.resolved().startswith(model.stored.folder.resolved()):
         raise NgramkitError(f"{place}: it lies inside the model; write somewhere else")
     with replacing(place, overwrite) as file:
-        for lines in read_ahead(arpa_lines(model) if format == "arpa" else _count_lines(model, order, format), 16):
-            file.write(lines.data)
+        blocks = arpa_lines(model) if format == "arpa" else _count_lines(model, order, format)
+        list(in_threads(file.write, (block.data for block in blocks), threads=1, ahead=16))  # While more are made.
 
 
 def _count_lines(model: Model, order: int, format: str) -> Iterator[Array]:

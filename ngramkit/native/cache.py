@@ -135,7 +135,7 @@ def _tupled(descr: str | list[list[str]]) -> Any:
 
 
 def _drop_orphans(folder: Path) -> None:
-    for seal in folder.glob("*.seal"):
+    for seal in folder.glob(f"*-{'?' * 16}.seal"):
         with suppress(OSError, ValueError, KeyError, TypeError):
             if (source := json.loads(seal.read_bytes())["source"]) and not Path(source).exists():
                 for suffix in "", ".seal", ".lock":

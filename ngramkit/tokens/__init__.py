@@ -1,1 +1,1 @@
-"""What a word is: the definition, the kernel that matches it, and the numbering of words."""
+"""What a word is: the definition, the kernel that matches it, and tables of words and n-grams."""
