@@ -49,6 +49,10 @@ class Data:
             "english", lambda: ((part.stem, self.text(f"wikipedia-en/{part.name}").encode()) for part in parts)
         )
 
+    def plain(self, name: str) -> Path:
+        """A folder that holds one small corpus, decompressed."""
+        return self.folder(f"plain-{name.partition('.')[0]}", lambda: [("text.txt", self.text(name).encode())])
+
     def opening(self, size: int) -> Path:
         """The first lines of the English corpus, up to `size` bytes."""
         first = self.english() / "part-0.txt"

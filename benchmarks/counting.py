@@ -4,7 +4,9 @@ from functools import partial
 from pathlib import Path
 
 from corpora import Data, size
-from harness import cli, compare, medians, report, script
+from harness import cli, compare, duration, medians, report, script
+
+import ngramkit
 
 DUCKDB = r"""
 import sys, duckdb
@@ -53,16 +55,27 @@ def counting(data: Data) -> None:
             "English in four files",
             english,
         )
+    as_they_are(data)
+
+
+def as_they_are(data: Data) -> None:
+    """The small Spanish and Russian corpora, in one process, beside as many bytes of English."""
+    count = partial(ngramkit.count, output=data.work / "out", overwrite=True)
+    for name, file in ("Spanish", "wikipedia-es.txt.zst"), ("Russian", "sentences-ru.txt.zst"):
+        corpus = data.plain(file)
+        ours, english = medians(partial(count, corpus), partial(count, data.opening(size(corpus))), rounds=15)
+        compare(f"`ngramkit.count`, {size(corpus) / 1e6:.0f} MB of {name}", ours, "as much English", english)
 
 
 def tenfold(data: Data) -> None:
     small, large = (counter(data, corpus, "--memory", "1G") for corpus in (data.english(), data.tenfold()))
-    (once,), run = medians(small), large()
+    peaks = []
+    once, tenfold = medians(small, lambda: peaks.append(large().megabytes), warm=False)
     report(
         "`count --memory 1G`, tenfold",
-        f"{run.seconds:.1f} s",
-        f"{run.seconds / once:.1f} times as long",
-        f"{run.megabytes:,.0f} MB",
+        duration(tenfold),
+        f"{tenfold / once:.1f} times as long",
+        f"{max(peaks):,.0f} MB",
     )
     run = counter(data, data.english(), "--memory", "1G", "--order", "5")()
     report("`count --memory 1G --order 5`", f"{run.seconds:.1f} s", f"{run.megabytes:,.0f} MB")

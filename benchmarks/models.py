@@ -35,7 +35,7 @@ def commands(corpus: Path, work: Path, word: str) -> Iterator[tuple[str, list]]:
 
 def models(data: Data) -> None:
     corpora = [(data.opening(2_500_000), "city"), (data.opening(25_000_000), "city"), (data.english(), "city")]
-    corpora.append((data.folder("spanish", lambda: [("es.txt", data.text("wikipedia-es.txt.zst").encode())]), "ciudad"))
+    corpora.append((data.plain("wikipedia-es.txt.zst"), "ciudad"))
     for _, arguments in commands(corpora[0][0], data.work, "city"):  # Compile first.
         cli(*arguments)
     rows = defaultdict(list)
