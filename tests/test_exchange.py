@@ -181,3 +181,20 @@ def test_an_arpa_header_counts_only_the_imported_rows_that_stay(tmp_path):
     ngramkit.export(ngramkit.load(tmp_path / "model", min_count=10), tmp_path / "model.arpa", format="arpa")
     imported = ngramkit.import_counts(tmp_path / "model.arpa", tmp_path / "back")
     assert [order.rows for order in imported.orders[1:]] == [2, 1]
+
+
+def test_arpa_bigrams_may_all_hold_the_unknown_word(tmp_path):
+    unigrams = "".join(f"-1\t{word}\t0\n" for word in ("<unk>", "</s>", "a", "b", "c"))
+    bigrams = "".join(f"-0.5\t{word} <unk>\n" for word in "abc")
+    (tmp_path / "model.arpa").write_text(
+        f"\\data\\\nngram 1=5\nngram 2=3\n\\1-grams:\n{unigrams}\\2-grams:\n{bigrams}\\end\\\n"
+    )
+    ngramkit.import_counts(tmp_path / "model.arpa", tmp_path / "model")
+    assert ngramkit.load(tmp_path / "model").probability_many(["a z", "b z", "c z"]) == pytest.approx([10**-0.5] * 3)
+
+
+def test_a_cap_that_drops_one_imported_word_drops_its_bigrams(tmp_path):
+    (tmp_path / "counts.txt").write_text("a\t90\nb\t80\nc\t10\na b\t20\na c\t5\nc b\t5\n")
+    ngramkit.import_counts(tmp_path / "counts.txt", tmp_path / "model")
+    ngramkit.export(ngramkit.load(tmp_path / "model", max_words=2), tmp_path / "model.arpa", format="arpa")
+    assert "ngram 2=1\n" in (tmp_path / "model.arpa").read_text()

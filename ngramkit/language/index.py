@@ -9,7 +9,7 @@ from ngramkit.native.cache import Arrays
 from ngramkit.native.scratch import Scratch
 from ngramkit.smoothing.arrays import MAX_SLOTS, MISSING, SLOT, UNIGRAM, Backoff, ids_of
 from ngramkit.smoothing.estimate import Estimator
-from ngramkit.smoothing.words import choose_words, chunks
+from ngramkit.smoothing.words import chunks
 
 if TYPE_CHECKING:
     from ngramkit.language.model import Model
@@ -18,8 +18,7 @@ LOAD = 0.65  # Fuller tables are slow to say that an n-gram is missing, as most 
 
 
 def estimator(model: "Model") -> Estimator:
-    words = choose_words(model.stored, model.min_count, model.max_words)
-    return Estimator(model.stored, words, model.smoother, model.min_count, model.memory)
+    return Estimator(model.stored, model.smoother, model.min_count, model.max_words, model.memory)
 
 
 def build_index(model: "Model") -> Arrays:

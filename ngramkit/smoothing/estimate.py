@@ -16,7 +16,7 @@ from ngramkit.native.jit import Array
 from ngramkit.native.scratch import Scratch, used_up
 from ngramkit.native.threads import in_threads, read_ahead
 from ngramkit.smoothing.smoothers import STUPID_WEIGHT, Rest, Seen, Smoother, backoff_weight, stretch, with_room
-from ngramkit.smoothing.words import CHUNK, Chunk, Words, chunks, parts
+from ngramkit.smoothing.words import CHUNK, Chunk, choose_words, chunks, parts
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import ROW_GROUP, adjusted_counts, open_sentences
 from ngramkit.tokens.grams import GramTable
@@ -65,13 +65,15 @@ Table = Unigrams | GramTable
 class Estimator:
     """Iterating gives every n-gram with its values, order by order. Without a smoother they are as imported."""
 
-    def __init__(self, stored: Stored, words: Words, smoother: Smoother | None, min_count: int, memory: int) -> None:
-        self.words, self.scratch = words, Scratch(memory)
+    def __init__(
+        self, stored: Stored, smoother: Smoother | None, min_count: int, max_words: int | None, memory: int
+    ) -> None:
+        self.words, self.scratch = choose_words(stored, min_count, max_words), Scratch(memory)
         self._stored, self._smoother, self._min_count = stored, smoother, min_count
         self._orders = stored.manifest.orders
-        self.prunes = min_count > 1 or words.vocabulary.size <= self._orders[0].rows
+        self.prunes = min_count > self._orders[0].min_count or max_words is not None
         # The most rows of each order. Fewer stay if a count that was imported passes its context's.
-        self.sizes = [words.vocabulary.size, *map(self._size, range(2, len(self._orders) + 1))]
+        self.sizes = [self.words.vocabulary.size, *map(self._size, range(2, len(self._orders) + 1))]
 
     def __iter__(self) -> Iterator[Finished]:
         return self._smoothed(self._smoother) if self._smoother else self._as_imported()
@@ -113,7 +115,8 @@ class Estimator:
         fits = 2 * self.sizes[order - 1] * (4 * order + 16) < self.scratch.room
         for grams, values, rows in in_threads(tally, self._chunks(order)):
             below.add(grams, values)
-            held += [rows] * fits
+            if fits:
+                held.append(rows)
         if not self._stored.manifest.complete:
             stretch(below.values[:, TOTAL], below.values[:, KEPT])
         return used_up(held) if fits else (tally(chunk)[-1] for chunk in self._chunks(order))
