@@ -19,6 +19,11 @@ def needing(extra: str) -> Iterator[None]:
         ) from error
 
 
+def check_top(top: int) -> None:
+    if top < 1:
+        raise NgramkitError(f"--top {top}: give a number from 1 up")
+
+
 def first_line(error: BaseException) -> str:
     """A library's account of an error, cut to fit inside one of our messages."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")

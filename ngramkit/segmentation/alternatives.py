@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import check_top
 from ngramkit.native.strings import Strings, character_offsets, read_only
 from ngramkit.segmentation.ranking import Ranked, Tails, rank_all
 from ngramkit.segmentation.search import FULL, Tables, ever_larger
@@ -18,8 +18,7 @@ class Segmentation(NamedTuple):
 
 
 def best_segmentations(tables: Tables, top: int, texts: Strings) -> list[list[Segmentation]]:
-    if top < 1:
-        raise NgramkitError(f"--top {top}: give a number from 1 up")
+    check_top(top)
     beam = max(6.0 + 2 * top**0.5, tables.weights.beam)  # Wider than usual: here the runners-up matter.
     tables, wanted = tables._replace(weights=tables.weights._replace(beam=beam)), max(top, RANKED)
     spaces, ranked = ever_larger(texts), Ranked.sized(texts, wanted)

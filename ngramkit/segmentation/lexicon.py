@@ -112,6 +112,7 @@ def _plurals(model: Model) -> tuple[Array, Strings, Array]:
     fits = (np.diff(model.spellings.offsets) >= SHORTEST_STEM) & ~np.asarray(pc.ends_with(words, "s"))
     stems = FIRST_WORD + np.flatnonzero((fits & (model.arrays.unigrams["log_prob"] > STEM_LOG_PROB))[FIRST_WORD:])
     plurals = pc.binary_join_element_wise(words.take(stems), "s", "")
+    # `find_words` would have to be compiled again for a mapped table, and the first run waits for this.
     listed = np.flatnonzero(np.asarray(pc.is_in(words, plurals)))
     ids = np.append(listed, UNKNOWN)[np.asarray(pc.index_in(plurals, words.take(listed)).fill_null(-1))]
     return stems, Strings.from_arrow(plurals), ids

@@ -67,44 +67,65 @@ def rank_all(text: Array, offsets: Array, wanted: int, space: tuple[Tables, Scra
 @helper
 def _rank(tables: Tables, scratch: Scratch, tails: Tails, last: int, wanted: int, ranked: Ranked, count: int) -> int:
     """Add one text's answers to the `count` so far, and return the new count."""
+    made = waiting = _begin(scratch, tails, last)
+    stop = count + wanted
+    while waiting and count < stop:
+        number, waiting = pop(tails.heap, waiting), waiting - 1
+        if not _take(tails, number, wanted):
+            continue
+        if tails.made[number].position == 0:
+            _write(scratch.row, tails.made, number, ranked.answers, count)
+            ranked.scores[count] = tails.made[number].score
+            count += 1
+            continue
+        before, made = made, _step_back(tables, scratch, tails.made, number, made)
+        if made == FULL:
+            return FULL
+        waiting = _queue(scratch.states, tails, before, made, waiting)
+    return count
+
+
+@helper
+def _begin(scratch: Scratch, tails: Tails, last: int) -> int:
+    """Forget the last text, and queue an empty tail from each state at the end of this one. Return how many."""
     row, states = scratch.row, scratch.states
     for position in range(last + 1):
         state = row[position].states + 0
         while state != NONE:
             tails.taken[state], state = NONE, states[state].next + 0
-    made = waiting = 0
-    state, stop = row[last].states + 0, count + wanted
+    made, state = 0, row[last].states + 0
     while state != NONE:
         _make(tails.made[made], state, last, NONE, 0.0, 0)
-        made, waiting = made + 1, push(tails.heap, waiting, _priority(states, tails.made[made]), made)
-        state = states[state].next + 0
+        made, state = made + 1, states[state].next + 0
+    return _queue(states, tails, 0, made, 0)
 
-    while waiting and count < stop:
-        number, waiting = pop(tails.heap, waiting), waiting - 1
-        tail = tails.made[number]
-        if not _take(tails, number, wanted):
-            continue
-        if tail.position == 0:
-            _write(row, tails.made, number, ranked.answers, count)
-            ranked.scores[count] = tail.score
-            count += 1
-            continue
-        # What the last word scored beyond the language model (its cut, its letters) follows from the step taken.
-        own = states[tail.state]
-        start, word = own.label + 0, own.word + 0
-        log_prob = _prior(scratch.matches, row[start].matches + 0, tail.position + 0, word)
-        local = own.score - states[own.back].score - follow(tables.language, states[own.back], word, log_prob)[0]
-        cuts = tail.cuts if row[start].gap == INNER_APOSTROPHE else mix(tail.cuts, start + 1)
-        state = row[start].states + 0
-        while state != NONE:
-            if made == len(tails.made):
-                return FULL
-            step = local + follow(tables.language, states[state], word, log_prob)[0]
-            score = tail.score + min(step, own.score - states[state].score)
-            _make(tails.made[made], state, start, number, score, cuts)
-            made, waiting = made + 1, push(tails.heap, waiting, _priority(states, tails.made[made]), made)
-            state = states[state].next + 0
-    return count
+
+@helper
+def _step_back(tables: Tables, scratch: Scratch, made: Array, number: int, size: int) -> int:
+    """Make the tails that are one word longer than that one, after the `size` so far. Return the new size, or FULL."""
+    row, states, tail = scratch.row, scratch.states, made[number]
+    own = states[tail.state]
+    start, word = own.label + 0, own.word + 0
+    # What the word scored beyond the language model (its cut, its letters) follows from the step that was taken.
+    log_prob = _prior(scratch.matches, row[start].matches + 0, tail.position + 0, word)
+    local = own.score - states[own.back].score - follow(tables.language, states[own.back], word, log_prob)[0]
+    cuts = tail.cuts if row[start].gap == INNER_APOSTROPHE else mix(tail.cuts, start + 1)
+    state = row[start].states + 0
+    while state != NONE:
+        if size == len(made):
+            return FULL
+        step = local + follow(tables.language, states[state], word, log_prob)[0]
+        _make(made[size], state, start, number, tail.score + min(step, own.score - states[state].score), cuts)
+        size, state = size + 1, states[state].next + 0
+    return size
+
+
+@helper
+def _queue(states: Array, tails: Tails, first: int, stop: int, waiting: int) -> int:
+    """Put those tails on the heap, and return how many then wait."""
+    for number in range(first, stop):
+        waiting = push(tails.heap, waiting, _priority(states, tails.made[number]), number)
+    return waiting
 
 
 @helper

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, check_top
 from ngramkit.language.model import Model, as_model
 from ngramkit.native.batches import Texts, check_sizes, grouped, run_batch
 from ngramkit.native.jit import Array, Bound, PerThread, interpretable
@@ -115,8 +115,7 @@ class Speller:
 
     def _ranked(self, top: int, words: Strings) -> tuple[Strings, Array, Array]:
         """All the suggestions, their probabilities, and where each word's begin."""
-        if top < 1:
-            raise NgramkitError(f"--top {top}: give a number from 1 up")
+        check_top(top)
         # Most words are in plain a to z. Only the others need Python: to be normalised, and to get their case back.
         odd = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")))
         rows = np.unique(np.searchsorted(words.offsets, odd, "right") - 1)

@@ -16,7 +16,7 @@ EMPTY = UNKNOWN  # No listed n-gram begins with this id, so it marks a free slot
 
 
 class GramTable:
-    """`width` sums for each distinct row of `order` word ids. Many threads may `find` while none adds."""
+    """`width` sums for each distinct row of `order` word ids. Threads may `find` while no new n-gram is added."""
 
     def __init__(
         self, order: int, width: int, expected: int = 0, kind: Any = np.int64, zeros: Callable[..., Array] = np.zeros
@@ -29,16 +29,16 @@ class GramTable:
         """A row of sums for each slot. A free one's are zero."""
         return self._slots["values"]
 
-    def add(self, grams: Array, values: Array, skip: int = 0) -> None:
-        """Add `values` to the n-gram that follows the first `skip` words of each row."""
+    def add(self, grams: Array, values: Array) -> None:
+        """Add `values` to the n-gram that begins each row."""
         if self.size + len(grams) > MAX_LOAD * len(self._slots):
             old = self.drain()
             self._slots = self._zeros(int((2 * len(old[0]) + len(grams)) / MAX_LOAD) + 16, self._slots.dtype)
             self.add(*old)
-        self.size += self._visit(grams, skip, np.ascontiguousarray(values), True)
+        self.size += self._visit(grams, 0, np.ascontiguousarray(values), True)
 
     def find(self, grams: Array, skip: int = 0) -> Array:
-        """Each such n-gram's sums, which are zero if it was never added."""
+        """The sums of the n-gram that follows each row's first `skip` words: zero if it was never added."""
         values = np.empty((len(grams), self.values.shape[1]), self.values.dtype)
         self._visit(grams, skip, values, False)
         return values
