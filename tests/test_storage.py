@@ -211,3 +211,32 @@ def test_the_indexes_of_a_deleted_model_go_at_the_next_build(count_text, tmp_pat
     shutil.rmtree(gone)
     assert ngramkit.load(new).count("third") == 1
     assert len(before & set((tmp_path / "cache").glob("language-*"))) == len(before) / 2
+
+
+@pytest.mark.parametrize("form", ["file:{}", "file://{}", "file://localhost{}", "FILE:{}"])
+def test_a_file_url_is_a_local_path(old, form):
+    ngramkit.count(form.format(old.parent / "new.txt"), form.format(old.parent / "my%20model"))
+    assert stored_counts("my model") == expected_counts("a new one", 2)
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("dbfs:/mnt/m", "use /dbfs/mnt/m"),
+        ("s3:/bucket/m", "not a URL"),
+        (Path("s3://bucket/m"), "not a URL"),
+        ("file:m", "not a URL"),
+        ("file://elsewhere/m", "not a URL"),
+        ("no-such.store://bucket/m", "not a URL"),
+    ],
+)
+def test_a_location_with_a_scheme_is_never_a_local_folder(old, output, message):
+    before = set(Path().iterdir())
+    with pytest.raises(NgramkitError, match=message):
+        ngramkit.count("new.txt", output)
+    assert set(Path().iterdir()) == before
+
+
+def test_a_colon_alone_makes_no_scheme(old):
+    ngramkit.count("new.txt", "run:12")
+    assert stored_counts(Path("run:12").absolute()) == expected_counts("a new one", 2)

@@ -2,11 +2,10 @@
 
 import csv
 import re
-from pathlib import Path
 
 from ngramkit.errors import NgramkitError
 from ngramkit.reading.encodings import codec_name, encoding_of
-from ngramkit.storage.places import Location, reporting
+from ngramkit.storage.places import Location, Place, reporting
 
 MAX_BYTES = 256 << 20
 INPUT_NAME = re.compile(r"(?i)input|text|typed|typo|wrong|misspell\w*|error|noisy|source|domain|hashtag")
@@ -17,7 +16,9 @@ ANSWER_NAME = re.compile(
 
 def read_small(path: Location, encoding: str = "utf-8") -> list[str]:
     """The file's lines."""
-    with reporting(path, "read it", "check the path"), Path(path).open("rb") as file:
+    place = Place.parse(path)
+    path = place if place.remote else path  # Never print a URL's keys.
+    with reporting(path, "read it", "check the path"), place.open() as file:
         data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise NgramkitError(f"{path}: over the limit of {MAX_BYTES >> 20} MB; split it up")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
 
@@ -42,7 +41,7 @@ def count(
         raise NgramkitError(f"the DataFrame has no string column {column!r} among {listed}; choose one with column=")
     texts = df.select(functions.col(f"`{column.replace('`', '``')}`").alias("text"))
     target = Place.parse(output)
-    inputs = [Place.parse(unquote(urlsplit(name).path)) for name in df.inputFiles() if name.startswith("file:")]
+    inputs = [Place.parse(name) for name in df.inputFiles() if name.startswith("file:")]
     with drafting(target, inputs, overwrite) as draft:
         if text_bytes is None:
             with one_line_errors():

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 Location = str | os.PathLike[str]
 
-URL = re.compile(r"(?P<scheme>[a-zA-Z][a-zA-Z0-9+]+)://(?:[^/@:]*:[^@]*@|[^/@]*@)?(?P<path>[^?]*)")
+# Spark prints file:/x and dbfs:/x, with one slash. A single letter is a Windows drive.
+SCHEME = re.compile(r"(?i)[a-z][a-z0-9+.-]+:/|(file|dbfs):")
+URL = re.compile(r"(?P<scheme>[^:]+):(?P<slashes>/{0,2})(?:[^/@:]*:[^@]*@|[^/@]*@)?(?P<path>[^?]*)")
+LOCAL_URL = re.compile(r"(?is)file:(?://(?:localhost)?)?(?P<path>/(?!/).*)")
 COMPRESSED = ("gz", "bz2", "xz", "zst")  # Suffixes.
 REMOTE_BUFFER = 1 << 23  # Each read of an object store is a request.
 
@@ -33,24 +36,33 @@ class Place:
     def parse(cls, location: "Location | Place") -> "Place":
         if isinstance(location, Place):
             return location
-        url = URL.match(text := os.fspath(location))
-        if not url:
-            return cls(Path(os.path.abspath(Path(text).expanduser())).as_posix())  # noqa: PTH100
+        text = os.fspath(location)
+        if local := LOCAL_URL.fullmatch(text):
+            from urllib.request import url2pathname
+
+            return cls.parse(url2pathname(local["path"]))
+        if SCHEME.match(text) and (url := URL.match(text)):
+            return cls._at_url(text, url)
+        return cls(Path(os.path.abspath(Path(text).expanduser())).as_posix())  # noqa: PTH100
+
+    @classmethod
+    def _at_url(cls, text: str, url: re.Match[str]) -> "Place":
         import pyarrow.fs
 
+        scheme = url["scheme"].lower()
+        shown = f"{scheme}:{url['slashes']}{url['path'].rpartition('@')[2]}"
+        if scheme == "dbfs":
+            raise NgramkitError(f"{shown}: only Spark's JVM opens dbfs:; use /dbfs/{url['path'].lstrip('/')}")
         try:
+            if scheme == "file" or url["slashes"] != "//":
+                raise ValueError(scheme)
             remote, path = pyarrow.fs.FileSystem.from_uri(re.sub("^s3[an]:", "s3:", text).replace(" ", "%20"))
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, ImportError) as error:
             # Arrow quotes the URL that it cannot parse, keys and all.
-            reason = first_line(error) if isinstance(error, OSError) else "it is not a URL that Arrow opens"
-            raise NgramkitError(
-                f"{url['scheme']}://{url['path'].rpartition('@')[2]}: {reason}; "
-                "use s3://, gs://, abfs://, hdfs:// or a local path"
-            ) from None
-        if remote.type_name == "local":
-            return cls.parse(path)
+            reason = first_line(error) if isinstance(error, OSError) else "it is not a URL that can be opened"
+            raise NgramkitError(f"{shown}: {reason}; use s3://, gs://, abfs://, hdfs:// or a local path") from None
         host = url["path"].partition("/")[0] if path.startswith("/") else ""
-        return cls(path.rstrip("/"), f"{url['scheme']}://{host}", remote)
+        return cls(path.rstrip("/"), f"{scheme}://{host}", remote)
 
     def __str__(self) -> str:
         return self.prefix + self.path
