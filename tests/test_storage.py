@@ -1,6 +1,7 @@
 """Nothing is lost, and nothing damaged is believed."""
 
 import json
+import multiprocessing
 import os
 import random
 import shutil
@@ -240,3 +241,25 @@ def test_a_location_with_a_scheme_is_never_a_local_folder(old, output, message):
 def test_a_colon_alone_makes_no_scheme(old):
     ngramkit.count("new.txt", "run:12")
     assert stored_counts(Path("run:12").absolute()) == expected_counts("a new one", 2)
+
+
+def test_a_loaded_model_answers_for_itself_or_says_that_it_was_replaced(old):
+    used, unused = ngramkit.load(old), ngramkit.load(old, smoothing="katz")
+    assert used.count("old") == 1
+    ngramkit.count("new.txt", old, overwrite=True)
+    assert ngramkit.load(old).count_many(["old", "new one"]) == [0, 1]
+    assert used.count("old") == 1
+    for call in lambda: used.count("old model"), lambda: unused.score("old"), lambda: ngramkit.stats(used):
+        with pytest.raises(NgramkitError, match="was replaced"):
+            call()
+
+
+def test_a_worker_never_gets_another_model_than_its_parent(old):
+    model = ngramkit.load(old)
+    calls = [model.score, ngramkit.Segmenter(model).segment, ngramkit.Speller(model).correct]
+    ngramkit.count("new.txt", old, overwrite=True)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        for call in calls:
+            with pytest.raises(NgramkitError, match="was replaced"):
+                pool.apply_async(call, ["anewone"]).get(60)
+        assert pool.apply(ngramkit.Segmenter(old).segment, ["anewone"]) == ["a", "new", "one"]

@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ngramkit.errors import NgramkitError
+from ngramkit.language.pickling import Unavailable, unpickled
 from ngramkit.language.scoring import USUAL_BYTES, Scored, Scratch, score_one, score_texts
 from ngramkit.native.batches import Texts, as_strings, each_part, run_batch
 from ngramkit.native.cache import Arrays, as_mapped, cached
@@ -52,13 +53,16 @@ def load(
     `min_count` and `max_words` give a smaller model that still sums to one. Building the index, on
     first use, keeps its working arrays on disk once they pass `memory`.
     """
-    stored = Stored.open(path)
+    return _smoothed(Stored.open(path), smoothing, min_count, max_words, parse_size(memory))
+
+
+def _smoothed(stored: Stored, smoothing: str | None, min_count: int, max_words: int | None, memory: int) -> "Model":
     if min_count < 1 or (max_words is not None and max_words < 1):
         raise NgramkitError("--min-count and --max-words: give a number from 1 up")
     if stored.manifest.backoff and (min_count > 1 or max_words):
         raise NgramkitError(f"{stored.folder}: it came from ARPA and has no counts to prune by; load it whole")
     smoother = choose(smoothing, stored.manifest, str(stored.folder))
-    return Model(stored, smoothing, smoother, min_count, max_words, parse_size(memory), stored.fingerprint())
+    return Model(stored, smoothing, smoother, min_count, max_words, memory, stored.fingerprint())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -228,7 +232,15 @@ class Model:
     def __reduce__(self) -> tuple[Any, ...]:
         # The built-in model lies somewhere else on another machine.
         folder = None if self.stored.folder == Place.parse(ENGLISH) else self.stored.folder
-        return _reopen, (folder, self.smoothing, self.min_count, self.max_words, self.memory, self.fingerprint[:16])
+        return unpickled, (
+            _reopen,
+            folder,
+            self.stored.identity(),
+            self.smoothing,
+            self.min_count,
+            self.max_words,
+            self.memory,
+        )
 
 
 @cache
@@ -238,13 +250,13 @@ def _announce(folder: str) -> None:
 
 def as_model(model: Model | Location | None) -> Model:
     """The model itself, or the one that is at that location."""
+    if isinstance(model, Unavailable):
+        model.refuse()
     return model if isinstance(model, Model) else load(model)
 
 
-@lru_cache(maxsize=8)
-def _reopen(folder: Place | None, smoothing: str | None, least: int, most: int | None, memory: int, _: str) -> Model:
-    """A worker maps a model once, however many tasks name it. The fingerprint tells a recount apart."""
-    return load(folder, smoothing=smoothing, min_count=least, max_words=most, memory=memory)
+def _reopen(folder: Place | None, identity: str, *options: Any) -> Model:
+    return _smoothed(Stored.reopen(folder, identity), *options)
 
 
 def _arrow_numbers(values: Array) -> Any:

@@ -1,13 +1,14 @@
 """`ngramkit.Segmenter`."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ngramkit.language.lattice import language_of
 from ngramkit.language.model import Model, as_model
+from ngramkit.language.pickling import unpickled
 from ngramkit.native.batches import Texts, each_part, grouped, run_batch
 from ngramkit.native.jit import Array, Bound, PerThread
 from ngramkit.native.strings import Strings, gather
@@ -101,10 +102,9 @@ class Segmenter:
 
     def __reduce__(self) -> tuple[Any, ...]:
         weights = self.tables.weights
-        return _reopen, (self.model, self._words, self._forbid, *([] if weights == Weights() else [weights]))
+        return unpickled, (_reopen, self.model, self._words, self._forbid, *([] if weights == Weights() else [weights]))
 
 
-@lru_cache(maxsize=8)
 def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], weights: Weights = Weights()) -> Segmenter:
     return Segmenter(model, words=words, forbid=forbid, weights=weights)
 

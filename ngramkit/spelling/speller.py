@@ -1,13 +1,14 @@
 """`ngramkit.Speller`."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ngramkit.errors import NgramkitError, check_top
 from ngramkit.language.model import Model, as_model
+from ngramkit.language.pickling import unpickled
 from ngramkit.native.batches import Texts, check_sizes, grouped, run_batch
 from ngramkit.native.jit import Array, Bound, PerThread, interpretable
 from ngramkit.native.strings import Strings, offsets_of
@@ -134,10 +135,9 @@ class Speller:
         return spelled, found["score"][owners, places], offsets_of(np.bincount(owners, minlength=words.size))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.model, self._words, self._forbid, self.threshold)
+        return unpickled, (_reopen, self.model, self._words, self._forbid, self.threshold)
 
 
-@lru_cache(maxsize=8)
 def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], threshold: float) -> Speller:
     return Speller(model, words=words, forbid=forbid, threshold=threshold)
 

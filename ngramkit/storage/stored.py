@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,18 +33,41 @@ class Stored(NamedTuple):
         from ngramkit.storage.tables import read_rows
 
         table, seen = self.manifest.orders[order - 1], 0
-        for rows in (rows for name, size in table.files.items() for rows in read_rows(self.folder, name, size, order)):
-            if (seen := seen + len(rows.grams)) > table.rows:
-                break
-            yield rows
+        found = (rows for name, size in table.files.items() for rows in read_rows(self.folder, name, size, order))
+        with self.reading():
+            for rows in found:
+                if (seen := seen + len(rows.grams)) > table.rows:
+                    break
+                yield rows
         if seen != table.rows:
             raise NgramkitError(f"{self.folder}/{order}grams: its rows are not those listed; restore it or count again")
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around reads of the model's files, which are not damaged but gone if another model has taken the folder."""
+        try:
+            yield
+        except NgramkitError:
+            Stored.reopen(self.folder, self.identity())
+            raise
+
+    @classmethod
+    def reopen(cls, location: Place | None, identity: str) -> "Stored":
+        """The model that had this identity, if it is still there."""
+        stored = cls.open(location)
+        if stored.identity() != identity:
+            raise NgramkitError(f"{stored.folder}: the model was replaced after it was loaded; load it again")
+        return stored
+
+    def identity(self) -> str:
+        """What tells this model from any other, on any machine. Every run names its files afresh."""
+        return hashlib.sha256(self.manifest.to_json()).hexdigest()[:16]
+
     def fingerprint(self) -> str:
-        """A name for the content. Every run names its files afresh; the times show an edit in place."""
+        """A name for the content on this machine: the identity, and the times that show an edit in place."""
         times = []
         if not self.folder.remote:
             for name in self.manifest.files:
                 with suppress(OSError):
                     times.append(os.stat(f"{self.folder.path}/{name}").st_mtime_ns)  # noqa: PTH116
-        return hashlib.sha256(self.manifest.to_json() + repr(times).encode()).hexdigest()
+        return hashlib.sha256(f"{self.identity()} {times}".encode()).hexdigest()
