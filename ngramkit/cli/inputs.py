@@ -2,50 +2,71 @@
 
 import codecs
 import io
+import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from ngramkit.errors import NgramkitError
 from ngramkit.native.batches import MAX_BYTES
 from ngramkit.native.strings import Strings
-from ngramkit.reading.encodings import codec_name, encoding_of
+from ngramkit.reading.encodings import BYTE_ORDER_MARK, codec_name, encoding_of, with_line_feeds
 
 CHUNK = 1 << 22
+LINE_END = re.compile(r"\r\n?|\n")
 UNDECODABLE = "\udc80"  # No decoder gives a lone surrogate otherwise.
 codecs.register_error("mark", lambda error: (UNDECODABLE, error.end))
 
 
-def batches(arguments: Sequence[str], encoding: str) -> Iterator[Strings]:
+class Lines(NamedTuple):
+    """Some lines, and what stood around them in the input."""
+
+    texts: Strings
+    typed: str = ""  # All of them, with their own line ends and any byte-order mark.
+
+    def replaced(self, texts: Iterable[str]) -> bytes:
+        """Other texts in the lines' places, with the same line ends and byte-order mark."""
+        ends = LINE_END.findall(self.typed) if "\r" in self.typed else repeat("\n", self.texts.size)
+        mark = BYTE_ORDER_MARK if self.typed.startswith(BYTE_ORDER_MARK) else ""
+        return (mark + "".join(text + end for text, end in zip(texts, ends, strict=True))).encode()
+
+
+def batches(arguments: Sequence[str], encoding: str) -> Iterator[Lines]:
     """Lines in batches of whatever has arrived: megabytes from a file, and one line from a keyboard."""
     if arguments:
         for number, text in enumerate(arguments, 1):
             if any("\udc80" <= character <= "\udcff" for character in text):
                 raise NgramkitError(f"argument {number}: it is not UTF-8; pipe it in and name its --encoding")
-        yield Strings.of(arguments)
+        yield Lines(Strings.of(arguments))
         return
-    held, number = [""], 1
+    held, number, line_end = [""], 1, "\n"
     for chunk in _standard_input(codec_name(encoding)):
         text, undecodable, _ = chunk.partition(UNDECODABLE)
-        if end := text.rfind("\n") + 1:
-            lines = Strings.from_lines("".join([*held, text[:end]]).encode())
-            held, number = [], number + lines.size
+        if end := max(text.rfind("\n"), text.rfind("\r")) + 1:
+            lines = _split("".join([*held, text[:end]]))
+            held, number, line_end = [], number + lines.texts.size, LINE_END.findall(lines.typed[-2:])[-1]
             yield lines
         held.append(text[end:])
         if undecodable:
             raise NgramkitError(f"standard input, line {number}: the text is not {encoding}; name the right --encoding")
         if sum(map(len, held)) > MAX_BYTES:
             raise NgramkitError(f"standard input, line {number}: over the limit of {MAX_BYTES >> 20} MB; split it up")
-    if any(held):
-        yield Strings.from_lines("".join([*held, "\n"]).encode())
+    if last := "".join(held):
+        yield _split(last + line_end)
+
+
+def _split(typed: str) -> Lines:
+    data = typed.removeprefix(BYTE_ORDER_MARK).encode()
+    return Lines(Strings.from_lines(with_line_feeds(data)), typed)
 
 
 def file_batches(paths: Sequence[str], encoding: str) -> Iterator[Strings]:
     """The lines of files of any size, or of standard input."""
     for path in paths or ["-"]:
         if path == "-":
-            yield from batches((), encoding)
+            yield from (lines.texts for lines in batches((), encoding))
             continue
         from ngramkit.reading.formats import read_lines
 
@@ -53,14 +74,12 @@ def file_batches(paths: Sequence[str], encoding: str) -> Iterator[Strings]:
 
 
 def _standard_input(encoding: str) -> Iterator[str]:
-    """The text as it arrives, with plain line ends."""
+    """The text as it arrives, with any byte-order mark, and never cut inside a CRLF."""
     stream: Any = sys.stdin.buffer
     _widen_pipe()
     data = stream.read1(CHUNK)
-    name = encoding_of(data, encoding)
-    decoder = io.IncrementalNewlineDecoder(
-        codecs.getincrementaldecoder("utf-8-sig" if name == "utf-8" else name)("mark"), True
-    )
+    characters = codecs.getincrementaldecoder(encoding_of(data, encoding))("mark")
+    decoder = io.IncrementalNewlineDecoder(characters, translate=False)
     while data:
         yield decoder.decode(data)
         data = stream.read1(CHUNK)

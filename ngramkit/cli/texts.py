@@ -18,14 +18,14 @@ from ngramkit.cli.common import (
 )
 
 if TYPE_CHECKING:
+    from ngramkit.cli.inputs import Lines
     from ngramkit.language.model import Model
-    from ngramkit.native.strings import Strings
 
 text_options = options(click.argument("texts", nargs=-1, metavar="[TEXT]..."), json_option, encoding_option)
 words_option = click.option("--words", metavar="FILE", help="Your own words, one a line; -word forbids one.")
 
 
-def lines(texts: tuple[str, ...], encoding: str) -> Iterator["Strings"]:
+def lines(texts: tuple[str, ...], encoding: str) -> Iterator["Lines"]:
     from ngramkit.cli.inputs import batches
 
     return batches(texts, encoding)
@@ -56,11 +56,11 @@ def segment(
     segmenter = Segmenter(model, **own_words(words, encoding))
     for batch in lines(texts, encoding):
         if not (top or as_json):
-            for block in segmenter.segment_lines(batch):
+            for block in segmenter.segment_lines(batch.texts):
                 write_bytes(block.data)
             continue
-        typed = iter(batch.to_list())
-        for ranked in segmenter.ranked_lines(batch, top or 1):
+        typed = iter(batch.texts.to_list())
+        for ranked in segmenter.ranked_lines(batch.texts, top or 1):
             if as_json:
                 write(to_json({"text": next(typed), **best._asdict(), "others": others}) for best, *others in ranked)
             else:
@@ -83,10 +83,13 @@ def respace(texts: tuple[str, ...], model: "Model", words: str | None, as_json: 
 
     segmenter = Segmenter(model, **own_words(words, encoding))
     for batch in lines(texts, encoding):
-        typed = batch.to_list()
+        typed = batch.texts.to_list()
         mended = segmenter.respace_many(typed)
-        pairs = zip(typed, mended, strict=True)
-        write((to_json({"text": a, "respaced": b, **space_changes(a, b)}) for a, b in pairs) if as_json else mended)
+        if as_json:
+            pairs = zip(typed, mended, strict=True)
+            write(to_json({"text": a, "respaced": b, **space_changes(a, b)}) for a, b in pairs)
+        else:
+            write_bytes(batch.replaced(mended))
 
 
 @command()
@@ -121,14 +124,17 @@ def correct(
     speller = Speller(model, **own_words(words, encoding), threshold=THRESHOLD if threshold is None else threshold)
     if not check:
         for batch in lines(texts, encoding):
-            typed = batch.to_list()
+            typed = batch.texts.to_list()
             fixed = speller.correct_many(typed)
-            pairs = zip(typed, fixed, strict=True)
-            write((to_json({"text": a, "corrected": b, "changes": b.changes}) for a, b in pairs) if as_json else fixed)
+            if as_json:
+                pairs = zip(typed, fixed, strict=True)
+                write(to_json({"text": a, "corrected": b, "changes": b.changes}) for a, b in pairs)
+            else:
+                write_bytes(batch.replaced(fixed))
         return
     findings = 0
     for path in texts or ["-"]:
-        piped = (line for batch in lines((), encoding) for line in batch.to_list())
+        piped = (line for batch in lines((), encoding) for line in batch.texts.to_list())
         for number, line in enumerate(speller.correct_many(piped if path == "-" else read_small(path, encoding)), 1):
             findings += len(line.changes)
             write(
@@ -156,7 +162,7 @@ def suggest(texts: tuple[str, ...], model: "Model", top: int, words: str | None,
 
     speller = Speller(model, **own_words(words, encoding))
     for batch in lines(texts, encoding):
-        typed = batch.to_list()
+        typed = batch.texts.to_list()
         ranked = zip(typed, speller.suggest_many(typed, top), strict=True)
         if as_json:
             write(to_json({"text": text, "suggestions": found}) for text, found in ranked)

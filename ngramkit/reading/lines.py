@@ -13,10 +13,10 @@ import numpy as np
 import pyarrow as pa
 from xopen import xopen
 
-from ngramkit.errors import NgramkitError, first_line
+from ngramkit.errors import NgramkitError, first_line, reporting
 from ngramkit.reading.encodings import codec_name, encoding_of
 from ngramkit.reading.splits import Split
-from ngramkit.storage.places import Place, reporting
+from ngramkit.storage.places import Place
 
 BLOCK = 1 << 20  # Small enough for a block's tokens to stay in the processor's cache.
 MAX_RECORD = 256 << 20
@@ -139,7 +139,7 @@ def _chunks(split: Split, encoding: str) -> Iterator[Block]:
             yield from _line_range(stream, split.start or 3 * head.startswith(codecs.BOM_UTF8), split)
         elif split.start == 0:  # Such a file cannot be entered midway, so its first split takes it all.
             decoder = codecs.getincrementaldecoder(encoding)("nul")
-            chunk, offset, more = head.removeprefix(codecs.BOM_UTF8), 0, True
+            chunk, offset, more = head.removeprefix("\ufeff".encode(encoding, "ignore")), 0, True
             while more:
                 chunk += (rest := stream.read(BLOCK))
                 more = bool(rest)
