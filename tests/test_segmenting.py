@@ -30,6 +30,9 @@ from ngramkit import Segmenter
         "the kombuchas are cold",
         "the ﬁrst ofﬁce",
         "up 17.5 on the 3rd",
+        "add ½ cup of milk",
+        "bake for 1½ hours",
+        "Henry Ⅳ of France",
     ],
 )
 def test_words_come_back_as_typed(words):

@@ -6,7 +6,6 @@ damaged line gets a second, bolder one. Around punctuation there are no words to
 rules of typesetting decide.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from ngramkit.native.jit import Array, helper, kernel
 from ngramkit.native.strings import Strings, decode
 from ngramkit.segmentation.evidence import BLANK, Weights
 from ngramkit.segmentation.punctuation import hide_addresses, mend_punctuation
-from ngramkit.segmentation.search import Found
+from ngramkit.segmentation.search import Found, Tables, segment_texts
 from ngramkit.tokens.definition import pattern
 from ngramkit.tokens.folding import NUMERAL, UPPER, Characters, characters
 
@@ -50,14 +49,15 @@ SHORTEST_SENTENCE = 7
 SENTENCE_LIKE = r"\p{Ll}{3}.*[.:?!)]$|\p{Ll}{3}[\d,]|\d\p{Lu}\p{Ll}{3}|^\p{Lu}.*(\p{Ll}\p{Lu}.*){2}"
 
 
-def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Found]) -> list[str]:
-    """Each text mended. `find` is the segmenter's search."""
+def respace_all(texts: list[str], tables: Tables) -> list[str]:
+    """Each text mended."""
+    tables = tables._replace(characters=characters(), weights=WEIGHTS)  # Here the ² of m² is a sign, and stays put.
     hidden = [hide_addresses(text) for text in texts]
     lines = [line for line, _ in hidden]
     strings = Strings.of(lines)
     squashed = np.array([_is_squashed(line) for line in lines], bool)
     spacings = np.where(squashed[:, None], [TRUST.add_when_damaged, TRUST.remove], [TRUST.add, TRUST.probe])
-    mended, added, removed, kept = _mended(strings, find(strings, spacings, WEIGHTS), squashed)
+    mended, added, removed, kept = _mended(strings, segment_texts(strings, tables, spacings), squashed)
     missing, stray = np.maximum(added / (added + kept + 1), squashed), np.maximum(removed - 1, 0) / (removed + kept + 1)
 
     again = np.flatnonzero((added + removed > 0) & ~squashed)
@@ -66,7 +66,7 @@ def respace_all(texts: list[str], find: Callable[[Strings, Array, Weights], Foun
         with np.errstate(divide="ignore"):
             add = np.minimum(TRUST.add_when_damaged - TRUST.slope * np.log10(missing[again]), TRUST.add)
             remove = np.minimum(-TRUST.slope * np.log10(stray[again]), TRUST.remove)
-        found = find(strings, np.column_stack([add, remove]), WEIGHTS)
+        found = segment_texts(strings, tables, np.column_stack([add, remove]))
         for i, line in zip(again, _mended(strings, found, missing[again] >= SQUASHED)[0].to_list(), strict=True):
             lines[i] = line
     return [

@@ -26,7 +26,7 @@ from ngramkit.segmentation.search import (
     spaced_lines,
 )
 from ngramkit.storage.places import Location
-from ngramkit.tokens.folding import characters
+from ngramkit.tokens.folding import characters_with_numerals
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -49,7 +49,7 @@ class Segmenter:
         self.model = as_model(model)
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
         lexicon, letters = lexicon_of(self.model, self._words, self._forbid)
-        self.tables = Tables(characters(), letters, lexicon, language_of(self.model), weights)
+        self.tables = Tables(characters_with_numerals(), letters, lexicon, language_of(self.model), weights)
         self._tools = PerThread(partial(_tools, self.tables))
 
     def segment(self, text: str) -> list[str]:
@@ -87,9 +87,9 @@ class Segmenter:
         """`respace` for each text."""
         return run_batch(texts, self._respaced, list, lambda lines: Strings.of(lines).to_arrow().cast("string"))
 
-    def find(self, texts: Strings, spacing: Spacing | Array = Spacing(), weights: Weights | None = None) -> Found:
-        """The byte ranges of the texts' words, given one `Spacing` or a row for each text."""
-        return segment_texts(texts, self.tables._replace(weights=weights or self.tables.weights), spacing)
+    def find(self, texts: Strings) -> Found:
+        """The byte ranges of the texts' words."""
+        return segment_texts(texts, self.tables, Spacing())
 
     def _words_of(self, texts: Strings) -> tuple[Strings, Array]:
         found = self.find(texts)
@@ -98,7 +98,7 @@ class Segmenter:
     def _respaced(self, texts: Strings) -> list[str]:
         from ngramkit.segmentation.respacing import respace_all
 
-        return respace_all(texts.to_list(), self.find)
+        return respace_all(texts.to_list(), self.tables)
 
     def __reduce__(self) -> tuple[Any, ...]:
         weights = self.tables.weights

@@ -28,8 +28,18 @@ class Characters(NamedTuple):
 
 @cache
 def characters() -> Characters:
-    arrays = cached("folding", unicodedata.unidata_version, "", _build)
-    return Characters(*(arrays[name] for name in Characters._fields))
+    return Characters(*(_tables()[name] for name in Characters._fields))
+
+
+@cache
+def characters_with_numerals() -> Characters:
+    """The same, but numerals such as ½, ² and Ⅳ act as digits. They are no tokens, yet `segment` must keep them."""
+    return characters()._replace(kinds=_tables()["kinds_with_numerals"])
+
+
+@cache
+def _tables() -> Arrays:
+    return cached("folding", unicodedata.unidata_version, "", _build)
 
 
 def code_points(words: Strings) -> tuple[Array, Array]:
@@ -55,7 +65,7 @@ def folded(words: Strings) -> tuple[Array, Array]:
 
 def _build() -> Arrays:
     kinds = character_kinds()
-    shapes = classify({CASELESS: r"\p{L}", LOWER: r"\p{Ll}", UPPER: r"\p{Lu}\p{Lt}", NUMERAL: r"\p{Nd}"})
+    shapes = classify({CASELESS: r"\p{L}", LOWER: r"\p{Ll}", UPPER: r"\p{Lu}\p{Lt}", NUMERAL: r"\p{N}"})
     folds = np.where(np.isin(kinds, [LETTER, DIGIT, MARK]), np.arange(CODE_POINTS), 0)
     for point in np.flatnonzero(folds).tolist():
         typed = chr(point)
@@ -65,4 +75,7 @@ def _build() -> Arrays:
             if 0 < len(letters) <= min(3, len(typed.encode())):  # So a text has no more letters than bytes.
                 folds[point] = sum(letter << k * POINT_BITS for k, letter in enumerate(letters))
     folds[[*ACCENTS, 0xAD]] = 0
-    return {"kinds": kinds, "shapes": shapes, "folds": folds}
+    numerals = np.flatnonzero((shapes == NUMERAL) & (kinds != DIGIT))
+    with_numerals = kinds.copy()
+    with_numerals[numerals], folds[numerals] = DIGIT, numerals
+    return {"kinds": kinds, "kinds_with_numerals": with_numerals, "shapes": shapes, "folds": folds}
