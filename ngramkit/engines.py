@@ -9,14 +9,14 @@ from pathlib import Path
 
 from ngramkit.counting.job import min_counts_for, publish_counts
 from ngramkit.counting.local import Engine
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, reporting
 from ngramkit.native.scratch import parse_size
 from ngramkit.reading.formats import READERS
 from ngramkit.reading.lines import Reading
 from ngramkit.reading.splits import find_files
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
-from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places, reporting
+from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places
 
 
 def count(

@@ -1,5 +1,6 @@
 """The one error that users see."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,6 +18,18 @@ def needing(extra: str) -> Iterator[None]:
         raise NgramkitError(
             f'{error.name} is not installed; in the ngramkit source folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+@contextmanager
+def reporting(place: object, verb: str, remedy: str) -> Iterator[None]:
+    """Turn the system's complaint about `place` into one line."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else first_line(error)
+        raise NgramkitError(f"{place}: cannot {verb} ({reason}); {remedy}") from error
 
 
 def check_top(top: int) -> None:

@@ -128,3 +128,8 @@ def test_errors_can_be_learned(count_text, here):
     (here / "none.txt").write_text("\n")
     with pytest.raises(NgramkitError, match=r"none\.txt: it holds no words"):
         ngramkit.train_errors("pairs.csv", "other", model=model, lexicon="none.txt")
+
+
+def test_errors_are_learned_from_a_list_of_pairs(sample, here):
+    ngramkit.train_errors([("tirne", "time"), ("narne", "name")], "ocr", model=sample)
+    assert ngramkit.Speller("ocr").suggest("sarne")[0].word == "same"

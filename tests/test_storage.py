@@ -263,3 +263,17 @@ def test_a_worker_never_gets_another_model_than_its_parent(old):
             with pytest.raises(NgramkitError, match="was replaced"):
                 pool.apply_async(call, ["anewone"]).get(60)
         assert pool.apply(ngramkit.Segmenter(old).segment, ["anewone"]) == ["a", "new", "one"]
+
+
+@posix
+def test_a_full_cache_is_named(old, monkeypatch):
+    import resource
+
+    monkeypatch.setenv("NGRAMKIT_CACHE", str(old.parent / "cache"))
+    assert not run("count", "new.txt", "-o", old, "--overwrite").returncode  # So that only kernels are left to save.
+    monkeypatch.setenv("NGRAMKIT_JIT", "always")
+    done = run(
+        "count", "old.txt", "-o", "other", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+    )
+    assert done.stderr.count("\n") == 1
+    assert f"{old.parent / 'cache'}: cannot write to the cache" in done.stderr

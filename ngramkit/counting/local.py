@@ -13,13 +13,14 @@ from ngramkit.counting.job import Job
 from ngramkit.counting.merge import merge_bucket
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.tally import tally
+from ngramkit.errors import reporting
 from ngramkit.native.scratch import MIN_MEMORY, used_up
 from ngramkit.native.threads import cores, in_threads
 from ngramkit.reading.formats import read_text
 from ngramkit.reading.lines import Reading
 from ngramkit.reading.splits import Split, plan
 from ngramkit.storage.manifest import Manifest, Order
-from ngramkit.storage.places import Place, reporting
+from ngramkit.storage.places import Place
 
 DEFAULT_MEMORY = 2 << 30
 TASK_BYTES = 16 << 20

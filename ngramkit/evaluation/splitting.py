@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngramkit.engines import count
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, reporting
 from ngramkit.evaluation.measures import Evaluation, evaluate, perplexity, unspaced_accuracy
 from ngramkit.language.model import Model, load
 from ngramkit.reading.formats import read_lines
 from ngramkit.storage.files import replacing
-from ngramkit.storage.places import Location, Place, places, reporting
+from ngramkit.storage.places import Location, Place, places
 
 SHARES = [1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0]  # Of the training text.
 

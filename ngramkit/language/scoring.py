@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.native.batches import check_sizes
 from ngramkit.native.bits import LOOKAHEAD
 from ngramkit.native.jit import Array, helper, kernel
 from ngramkit.native.strings import Strings, read_only
@@ -97,6 +98,7 @@ def _score(ids: Array, count: int, model: Backoff, grams: Array, log_probs: Arra
 
 
 def tokenized(texts: Strings, words: WordTable) -> Tokens:
+    check_sizes(texts)  # Spans have 32 bits.
     starts = texts.offsets + np.arange(len(texts.offsets))
     lines = np.empty(starts[-1], np.uint8)
     _lower_lines(read_only(texts.data), texts.offsets, lines)

@@ -19,6 +19,7 @@ T = TypeVar("T")
 Texts = Iterable[Any]  # Strings and Nones, or an Arrow array of strings.
 PART_BYTES = 1 << 17
 MAX_BYTES = 1 << 25  # Of one text. A search needs some 250 bytes of memory for each.
+MAX_ARROW_BYTES = 2**31 - 1  # Strings and lists have 32-bit offsets.
 
 
 def run_batch(
@@ -32,13 +33,32 @@ def run_batch(
     arrow = _arrow_for(texts)
     if arrow:
         column: Any = texts
-        results = arrow.concat_arrays(list(each_part(lambda part: to_arrow(work(part)), as_strings(texts), part_bytes)))
+        results = _joined(list(each_part(lambda part: to_arrow(work(part)), as_strings(texts), part_bytes)))
         if column.null_count:
             results = results.take(arrow.array(np.arange(len(column)), mask=np.asarray(column.is_null())))
         return arrow.chunked_array([results]) if isinstance(texts, arrow.ChunkedArray) else results
     listed = texts if isinstance(texts, str | list) else list(texts)
     results = (result for part in each_part(work, as_strings(listed), part_bytes) for result in to_list(part))
     return [result if isinstance(text, str) else None for text, result in zip(listed, results, strict=True)]
+
+
+def _joined(parts: "list[pa.Array]") -> "pa.Array":
+    """The parts as one array, of Arrow's large types if it outgrows the usual ones."""
+    import pyarrow as pa
+
+    if sum(part.nbytes for part in parts) > MAX_ARROW_BYTES:
+        parts = [part.cast(_large(part.type)) for part in parts]
+    return pa.concat_arrays(parts)
+
+
+def _large(kind: "pa.DataType") -> "pa.DataType":
+    import pyarrow as pa
+
+    if pa.types.is_list(kind):
+        return pa.large_list(_large(kind.value_type))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_large(field.type)) for field in kind])
+    return pa.large_string() if pa.types.is_string(kind) else kind
 
 
 def as_strings(texts: Texts) -> Strings:

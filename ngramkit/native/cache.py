@@ -15,7 +15,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -25,10 +25,10 @@ import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from platformdirs import user_cache_path
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import reporting
 from ngramkit.native.jit import Array
 
-LAYOUT = 2  # Raise this with any change to what a cached array means.
+LAYOUT = 3  # Raise this with any change to what a cached array means.
 ALIGNMENT = 64
 CHUNK = 1 << 24
 # Linux caches a file in pages as large as the writes that made it, and maps a whole page at one touch.
@@ -66,18 +66,17 @@ def cached(kind: str, owner: str, content: str, build: Callable[[], Arrays], sou
         return arrays
     from filelock import FileLock
 
-    try:
-        with FileLock(path.with_suffix(".lock")):  # Of many processes starting at once, one builds.
-            if (arrays := _open(path, key)) is None:
-                _drop_orphans(path.parent)
-                _write(path, build(), key=key, source=source)
-                with path.open("rb") as file:
-                    arrays = _map(file)
-            return arrays
-    except OSError as error:
-        raise NgramkitError(
-            f"{path.parent}: cannot write an index ({error.strerror}); free some space or set NGRAMKIT_CACHE"
-        ) from error
+    with writing_cache(), FileLock(path.with_suffix(".lock")):  # Of many processes starting at once, one builds.
+        if (arrays := _open(path, key)) is None:
+            _drop_orphans(path.parent)
+            _write(path, build(), key=key, source=source)
+            with path.open("rb") as file:
+                arrays = _map(file)
+        return arrays
+
+
+def writing_cache() -> AbstractContextManager[None]:
+    return reporting(cache_folder(), "write to the cache", "free some space or set NGRAMKIT_CACHE")
 
 
 def flattened(bundle: Any, prefix: str = "") -> Arrays:

@@ -16,7 +16,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import NativeValue, intrinsic, lower_builtin, models, register_jitable, register_model, unbox
 
 from ngramkit.native import bits
-from ngramkit.native.cache import cache_folder
+from ngramkit.native.cache import cache_folder, writing_cache
 from ngramkit.native.jit import HELPERS, Array
 from ngramkit.native.unsigned import Pipeline
 
@@ -36,7 +36,7 @@ def compile_kernel(function: Callable[..., Any]) -> Any:
     # Numba notices edits to a kernel's own file only, so the folder is named for all that it uses.
     source = repr((*reached.values(), numba.config.BOUNDSCHECK)).encode() + Path(__file__).read_bytes()
     folder = cache_folder() / "kernels" / hashlib.sha256(source).hexdigest()[:16]
-    with _lock:
+    with _lock, writing_cache():
         for inlined in (reached.keys() & HELPERS) - _registered:
             register_jitable(**INLINED)(inlined)
             _registered.add(inlined)
@@ -81,9 +81,10 @@ def _read_pinned(bundle: Any, address: Any, c: Any) -> Any:
 def pin(compiled: Any, bundle: tuple[Any, ...]) -> tuple[Callable[[bytes, int], int], Array]:
     """The kernel's bare entry point, and the memory whose address stands for `bundle`."""
     memory = np.zeros(1024, np.int64)  # An array takes 7 words; no bundle has a hundred of them.
-    compile_kernel(_write_pinned)(memory.ctypes.data, bundle)
     signature = (numba.typeof(b""), Pinned(numba.typeof(bundle)))
-    compiled.compile(signature)
+    with writing_cache():
+        compile_kernel(_write_pinned)(memory.ctypes.data, bundle)
+        compiled.compile(signature)
     return compiled.get_overload(signature), memory
 
 

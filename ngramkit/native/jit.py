@@ -41,7 +41,13 @@ class Kernel(Generic[P, R]):
         if self.compiled is None and not self._pays(args[0]):
             return run(*map(interpretable, args))
         compiled: Callable[..., R] = self.compiled
-        return compiled(*args)
+        try:
+            return compiled(*args)
+        except OSError:  # A kernel touches no file, but numba saves what it has just compiled.
+            from ngramkit.native.cache import writing_cache
+
+            with writing_cache():
+                raise
 
     def _pays(self, work: Any) -> bool:
         self.patience -= len(work) + 1

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ngramkit.errors import NgramkitError
-from ngramkit.native.cache import cache_folder
+from ngramkit.native.cache import cache_folder, writing_cache
 from ngramkit.native.jit import Array
 from ngramkit.native.threads import cores, in_threads
 
@@ -43,9 +43,9 @@ class Scratch:
             self._take(size)
             weakref.finalize(array, self._take, -size)
             return array
-        if shutil.disk_usage(cache_folder()).free < 2 * size:  # A mapped file that cannot grow is a crash.
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        with tempfile.TemporaryFile(dir=cache_folder()) as file:
+        with writing_cache(), tempfile.TemporaryFile(dir=cache_folder()) as file:
+            if shutil.disk_usage(cache_folder()).free < 2 * size:  # A mapped file that cannot grow is a crash.
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             return np.asarray(np.memmap(file, dtype, "w+", shape=shape))
 
     def _take(self, size: int) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.errors import NgramkitError, first_line
+from ngramkit.errors import NgramkitError, first_line, reporting
 from ngramkit.native.strings import Strings
 from ngramkit.reading.lines import (
     BLOCK,
@@ -21,7 +21,7 @@ from ngramkit.reading.lines import (
     too_large,
 )
 from ngramkit.reading.splits import Split, find_files
-from ngramkit.storage.places import Location, Place, reporting
+from ngramkit.storage.places import Location, Place
 
 
 def read_text(splits: Iterable[Split], reading: Reading) -> Iterator[bytes]:

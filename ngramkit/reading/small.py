@@ -3,9 +3,9 @@
 import csv
 import re
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, reporting
 from ngramkit.reading.encodings import codec_name, encoding_of
-from ngramkit.storage.places import Location, Place, reporting
+from ngramkit.storage.places import Location, Place
 
 MAX_BYTES = 256 << 20
 INPUT_NAME = re.compile(r"(?i)input|text|typed|typo|wrong|misspell\w*|error|noisy|source|domain|hashtag")

@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ngramkit.errors import NgramkitError
-from ngramkit.storage.places import COMPRESSED, Place, reporting
+from ngramkit.errors import NgramkitError, reporting
+from ngramkit.storage.places import COMPRESSED, Place
 
 FORMATS = {
     **dict.fromkeys(["jsonl", "ndjson", "json"], "jsonl"),

@@ -9,7 +9,7 @@ import numpy as np
 from ngramkit.errors import NgramkitError, check_top
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
-from ngramkit.native.batches import Texts, check_sizes, grouped, run_batch
+from ngramkit.native.batches import Texts, grouped, run_batch
 from ngramkit.native.jit import Array, Bound, PerThread, interpretable
 from ngramkit.native.strings import Strings, offsets_of
 from ngramkit.segmentation.segmenter import Segmenter, word_tuple
@@ -104,7 +104,6 @@ class Speller:
         return Corrector(Segmenter(self.model), self._dictionary, Ranking(), odds, self.threshold)
 
     def _corrected(self, texts: Strings) -> list[Corrected]:
-        check_sizes(texts)
         changes = self._corrector.changes(texts)
         return [
             Corrected.of(text, changes[i]) if i in changes else Corrected(text)

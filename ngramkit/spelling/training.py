@@ -1,6 +1,7 @@
 """Learn the error model from pairs of a misspelling and the word that was meant."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from itertools import takewhile
@@ -34,8 +35,11 @@ def train_errors(
 
     `lexicon` is a file of the words to correct to. Without it the model keeps its own.
     """
-    stored, source = Stored.open(model), pairs if isinstance(pairs, Location) else "the pairs"
-    rows = read_pairs(pairs, encoding) if isinstance(pairs, Location) else list(pairs)
+    stored = Stored.open(model)
+    if isinstance(pairs, str | os.PathLike):
+        source, rows = str(Place.parse(pairs)), read_pairs(pairs, encoding)
+    else:
+        source, rows = "the pairs", list(pairs)
     rules = learn_edits((row[0], row[1]) for row in rows)
     if len(rules) < 2:
         raise NgramkitError(f"{source}: no pair shows a misspelling; give a misspelling, then the word that was meant")

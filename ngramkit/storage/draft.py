@@ -13,9 +13,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, reporting
 from ngramkit.storage.manifest import NAME, Manifest
-from ngramkit.storage.places import Place, reporting
+from ngramkit.storage.places import Place
 
 LOCK = "_lock"
 # What our runs write, and what a file browser leaves behind.

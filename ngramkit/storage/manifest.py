@@ -5,8 +5,8 @@ import zlib
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from ngramkit.errors import NgramkitError
-from ngramkit.storage.places import Place, reporting
+from ngramkit.errors import NgramkitError, reporting
+from ngramkit.storage.places import Place
 from ngramkit.tokens.definition import SETTINGS
 
 NAME = "ngramkit.json"

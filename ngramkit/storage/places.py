@@ -3,8 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self
@@ -117,15 +116,3 @@ def places(locations: Location | Iterable[Location | Place]) -> list[Place]:
     if not listed:
         raise NgramkitError("no input was given; name at least one file")
     return [STANDARD_INPUT if location == "-" else Place.parse(location) for location in listed]
-
-
-@contextmanager
-def reporting(place: object, verb: str, remedy: str) -> Iterator[None]:
-    """Turn the system's complaint about `place` into one line."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else first_line(error)
-        raise NgramkitError(f"{place}: cannot {verb} ({reason}); {remedy}") from error

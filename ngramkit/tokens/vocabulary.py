@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ngramkit.errors import NgramkitError
 from ngramkit.native.bits import LOOKAHEAD, load_seven, mix, prefetch, scale
 from ngramkit.native.jit import Array, helper, kernel, records
 from ngramkit.native.strings import Strings, read_only
@@ -20,6 +21,7 @@ UNKNOWN, BOUNDARY, FIRST_WORD = range(3)
 SLOT = records(key=np.int64, id=np.int32, start=np.uint32)
 LONG = 1 << 62
 BATCH = 1 << 16
+MAX_BYTES = 2**32 - 1  # Of all the words, as a slot holds a start in 32 bits.
 
 
 class WordTable(NamedTuple):
@@ -68,6 +70,8 @@ class Vocabulary:
 
     def _reserve(self, words: int, size: int) -> None:
         slots, data, offsets = self._table
+        if offsets[self.size] + size > MAX_BYTES:
+            raise NgramkitError("the distinct words are over the limit of 4 GB; use --min-count or --max-words")
         if 3 * (self.size + words) > 2 * len(slots):
             old, slots = slots, np.zeros(3 * (self.size + words), SLOT)
             _move(old, slots)
