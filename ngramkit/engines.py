@@ -11,9 +11,11 @@ from ngramkit.counting.job import min_counts_for, publish_counts
 from ngramkit.counting.local import Engine
 from ngramkit.errors import NgramkitError, reporting
 from ngramkit.native.scratch import parse_size
-from ngramkit.reading.formats import READERS
-from ngramkit.reading.lines import Reading
-from ngramkit.reading.splits import find_files
+from ngramkit.reading.content import opened
+from ngramkit.reading.files import find_files
+from ngramkit.reading.options import Reading
+from ngramkit.reading.splits import named_format
+from ngramkit.reading.wet import OTHER_LANGUAGES, language_tags, languages_in
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places
@@ -41,18 +43,14 @@ def count(
     session that spark-submit or the program has set up. The other options are those of `ngramkit count`.
     """
     min_counts, limit = min_counts_for(order, min_count), None if memory is None else parse_size(memory)
-    reading = Reading(encoding, text_field, language, skip_bad)
-    if format not in (None, *READERS):
-        raise NgramkitError(f"--format {format}: choose one of {', '.join(READERS)}")
+    reading = Reading(encoding, format, text_field, language_tags(language) if language else frozenset(), skip_bad)
     with ExitStack() as stack:
         sources = places(inputs)
         pipes = [s for s in sources if s == STANDARD_INPUT or (not s.remote and Path(s.path).is_fifo())]
         if pipes and master:
             raise NgramkitError(f"{pipes[0]}: Spark cannot read a pipe; name files, or drop --master")
         sources = [stack.enter_context(_spooled(source)) if source in pipes else source for source in sources]
-        files = find_files(sources, format, reading.skipped)
-        if language and any(file.format != "wet" for file in files):
-            raise NgramkitError("--language: only WET files state their language; drop it or the other inputs")
+        files = find_files(sources, reading)
         draft = stack.enter_context(drafting(Place.parse(output), [*sources, *(f.place for f in files)], overwrite))
         text_bytes = sum(file.text_bytes for file in files)
         if master:
@@ -61,10 +59,14 @@ def count(
             manifest = count_files(master, files, reading, draft.folder, min_counts, limit, progress)
         else:
             engine = Engine(draft.folder, min_counts, limit, text_bytes)
-            exact = all(file.format == "text" and not file.compressed for file in files)
+            exact = all(named_format(file.place) == "text" and file.text_bytes == file.size for file in files)
             with _progress_bar(text_bytes if exact else None, progress) as advance:
                 manifest = engine.count(files, reading, advance)
         manifest.skipped = dict(+reading.skipped)
+        if reading.skipped[OTHER_LANGUAGES] and not manifest.orders[0].total:
+            with opened(files[0], reading) as content:
+                tags = ", ".join(languages_in(content)) or "none"
+            raise NgramkitError(f"{files[0].place}: no record is in --language {language}; its tags are {tags}")
         return publish_counts(draft, manifest, str(sources[0]))
 
 

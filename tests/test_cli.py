@@ -40,11 +40,8 @@ def test_one_off_use_loads_nothing_heavy(code, unwanted):
     ],
 )
 def test_a_line_comes_out_for_each_that_goes_in(command, typed, answer):
-    for layout, encoding in (
-        ("{0}\n\n{0}\n", "utf-8"),
-        ("\ufeff{0}\r\n\n{0}\r\n", "utf-8"),
-        ("\ufeff{0}\r\r{0}\r", "utf-16-le"),
-    ):
+    layouts = {"{0}\n\n{0}\n": "utf-8", "\ufeff{0}\r\n\n{0}\r\n": "utf-8", "\ufeff{0}\r\r{0}\r": "utf-16-le"}
+    for layout, encoding in layouts.items():
         edits_text = command[0] in ("respace", "correct")
         expected = layout.format(answer) if edits_text else f"{answer}\n\n{answer}\n"
         assert run(*command, stdin=layout.format(typed).encode(encoding)).stdout == expected

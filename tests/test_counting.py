@@ -9,7 +9,7 @@ from support import SAMPLE_TEXT, expected_counts, stored_counts, stored_rows, zi
 
 import ngramkit
 from ngramkit.counting import job, local, tally
-from ngramkit.reading import lines
+from ngramkit.reading import content
 
 pytestmark = pytest.mark.kernels
 
@@ -24,7 +24,7 @@ def test_counts_equal_a_counter(count_text, text, order):
 def test_rows_do_not_depend_on_how_the_work_is_split(count_text, monkeypatch, order):
     text = SAMPLE_TEXT[:9000] + "one very long line " * 100
     whole = count_text(text, order=order, min_count=[1, 2][:order])
-    monkeypatch.setattr(lines, "BLOCK", 61)
+    monkeypatch.setattr(content, "BLOCK", 61)
     monkeypatch.setattr("ngramkit.reading.formats.BLOCK", 61)
     monkeypatch.setattr(local, "TASK_BYTES", 700)
     monkeypatch.setattr(job, "BUCKET_ROWS", 150)

@@ -1,4 +1,5 @@
 import gzip
+import random
 from pathlib import Path
 
 import kenlm
@@ -24,6 +25,18 @@ TABLES = {
     "total": "word,count\nnew,3.0E+01\nyork,12\nnew york,10\nTotal,52\n",
     "quoted": '"new"\t"30"\n"york"\t"12.0"\n"new york"\t"10"\n',
     "no header": "new,30\nyork,12\nnew york,10\n",
+    "uniq -c": "     30 new\n     12 york\n     10 new york\n      4 \n",
+    "count first": "30\tnew\n12\tyork\n10\tnew york\n",
+    "ranks": "1 new 30\n2 york 12\n3 new york 10\n",
+    "ranks with commas": "1,new,30\n2,york,12\n3,new york,10\n",
+    "leipzig": "1\t!\t5\n101\tnew\t30\n102\tyork\t12\n103\tNew York\t10\n",
+    "n for the rank": "n,word,count\n1,new,30\n2,york,12\n3,new york,10\n",
+    "n for the count": "word,n\nnew,30\nyork,12\nnew york,10\n",
+    "queries": "query,count\nnew,30\nyork,12\nnew york,10\n",
+    "another name": "lemma\tFreq\nnew\t30\nyork\t12\nnew york\t10\n",
+    "other columns": "text,word,frequency,count\nx,new,0.5,30\ny,york,0.2,12\nz,new york,0.1,10\n",
+    "spaced header": "word count\nnew 30\nyork 12\nnew york 10\n",
+    "json": gzip.compress(b'{"new": 20, "New": 10,\n"york": 12.0, "new york": 10}'),
 }
 
 
@@ -36,6 +49,54 @@ def imported(data, **options):
 @pytest.mark.parametrize("name", TABLES)
 def test_tables(here, name):
     assert stored_counts(imported(TABLES[name])) == COUNTS
+
+
+@pytest.mark.parametrize(
+    ("table", "counts"),
+    [
+        ("北京 30 ns\n喜欢 12 v\n我们 3\n", {"北京": 30, "喜欢": 12, "我们": 3}),
+        ("word 3 n\n", {"word": 3}),
+        ("      5 1990\n      7 2000\n", {"1990": 5, "2000": 7}),
+        ("1990 5\n2000 7\n", {"1990": 5, "2000": 7}),
+        ("count\t120000\nword\t7\n", {"count": 120000, "word": 7}),
+        ("10 years 5\n10 days 7\nten years 2\n", {"10 years": 5, "10 days": 7, "ten years": 2}),
+    ],
+)
+def test_a_columns_role_follows_from_all_its_rows(here, table, counts):
+    longest = max(len(key.split()) for key in counts)
+    assert {" ".join(key): n for key, n in stored_counts(imported(table)).items() if len(key) == longest} == counts
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("10 years 5\n10 days 7\n", "choose --format numbered or symspell or uniq"),
+        ("120\tthe\t35\n80\tof\t30\n", "give a header"),
+        ("the 120 35\nof 80 30\n", "give a header"),
+        ("1. the\n2. of\n3. and\n", "--format ranked"),
+        ("n,word\n1,the\n2,of\n3,and\n", "unclear which holds the counts"),
+        ("first,second,count\na,b,1\n", "unclear which hold the words"),
+        ("3\nrun/SG\nwalk/SGD\nthe\n", "Hunspell"),
+        ('{"the": 0.5}', "'the' is not a whole number"),
+        ('{"word": "the"}\n{"word": "of"}', "line 2: not one JSON object"),
+        (b"PK\3\4", "unpack"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(here, table, message):
+    with pytest.raises(NgramkitError, match=message):
+        imported(table)
+
+
+def test_a_ranked_list_keeps_its_ranks(here):
+    english = ngramkit.load()
+    words = [english.word(k) for k in range(2, 30_000)]
+    with pytest.raises(NgramkitError, match="--format ranked, or --format words"):
+        imported("\n".join(words))
+    model = ngramkit.load(imported("\n".join(words), format="ranked"))
+    assert model.count(words[0]) == 10 * model.count(words[9])
+    assert ngramkit.Segmenter(model).segment("thisisatest") == ["this", "is", "a", "test"]
+    for unranked in sorted(words), random.Random(0).sample(words, len(words)):
+        assert ngramkit.load(imported("\n".join(unranked), overwrite=True)).count("the") == 1
 
 
 def test_a_word_list_makes_a_working_model(here):
@@ -138,6 +199,11 @@ ARPA = (
     "\\1-grams:\n-99 <s> -0.3\n-0.5 </s>\n-0.5 A -0.2\n-0.5 B\n\n"
     "\\2-grams:\n-0.1 <s> A\n-0.2 A B\n\n\\end\\\n"
 )
+
+
+def test_an_arpa_preamble_may_quote_the_headings(here):
+    preamble = "Data mark: \\data\\\nngram 1=nr # how many\n\\1-grams:\np_1 wd_1\n\\end\\\n\\data\\\nngram 2=nr\n\n"
+    assert ngramkit.load(imported(preamble + ARPA)).score("a b") == pytest.approx(-0.1 - 0.2 - 0.5)
 
 
 def test_arpa_in_capitals(here):

@@ -7,6 +7,7 @@ import pytest
 
 import ngramkit
 from ngramkit import NgramkitError, Speller
+from ngramkit.reading.pairs import read_pairs
 
 
 @pytest.mark.parametrize(
@@ -133,3 +134,28 @@ def test_errors_can_be_learned(count_text, here):
 def test_errors_are_learned_from_a_list_of_pairs(sample, here):
     ngramkit.train_errors([("tirne", "time"), ("narne", "name")], "ocr", model=sample)
     assert ngramkit.Speller("ocr").suggest("sarne")[0].word == "same"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,ocr,truth\n1,tirne,time\n2,narne,name\n",
+        "no,seen,meant\n1,tirne,time\n2,narne,name\n",
+        "1,tirne,time\n2,narne,name\n",
+        "page-a\ttirne\ttime\npage-b\tnarne\tname\n",
+        "tirne;time;12\nnarne;name;3\n",
+        "Truth,OCR\ntime,tirne\nname,narne\n",
+        "correction,scanned\ntime,tirne\nname,narne\n",
+        "source,typo,correction\nbook,tirne,time\nweb,narne,name\n",
+        "tirne->time\nnarne->name\n",
+    ],
+)
+def test_the_columns_of_a_pair_file(here, table):
+    (here / "pairs").write_text(table)
+    assert read_pairs("pairs") == [("tirne", "time"), ("narne", "name")]
+
+
+def test_a_hunspell_dictionary_is_no_word_list(sample, here):
+    (here / "en.dic").write_text("2\nrun/SG\nthe\n")
+    with pytest.raises(ngramkit.NgramkitError, match="Hunspell"):
+        ngramkit.train_errors([("tirne", "time")], "out", model=sample, lexicon="en.dic")

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ngramkit.native.strings import Strings
+from ngramkit.tokens import definition
 from ngramkit.tokens.definition import normalize, sentences, tokens
 from ngramkit.tokens.scan import are_tokens, scan
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, Vocabulary, find_words, normalized
@@ -68,3 +69,14 @@ def test_a_vocabulary_is_a_dict(words):
         assert vocabulary.add(Strings.of(part)).tolist() == [ids.setdefault(word, len(ids) + 1) for word in part]
     assert vocabulary.words.to_list()[1:] == list(ids)
     assert find_words(vocabulary.table, Strings.of([*ids, "c"])).tolist() == [*ids.values(), UNKNOWN]
+
+
+@given(text=st.text("aé1.,'’!…-\u0301。", max_size=12), rest=st.text("a1.,'", max_size=3), cut_bytes=st.integers(0, 2))
+@settings(max_examples=600)
+def test_a_cut_changes_no_token_and_no_sentence_end(text, rest, cut_bytes):
+    def pieces(text):
+        return definition.pattern(f"{definition.WORD}|{definition.NUMBER}|{definition.SENTENCE_END}").findall(text)
+
+    data = (text + rest).encode()
+    cut = definition.last_cut(data[: max(len(text.encode()) - cut_bytes, 0)])
+    assert pieces(data[:cut].decode()) + pieces(data[cut:].decode()) == pieces(text + rest)

@@ -76,6 +76,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON L
 encoding_option = click.option(
     "--encoding", default="utf-8", metavar="NAME", help="Of input without a byte-order mark. [default: utf-8]"
 )
+format_option = click.option(
+    "--format", metavar="NAME", help="Of the files: text, jsonl, parquet, csv or wet. [default: by their content]"
+)
+text_field_option = click.option(
+    "--text-field", default="text", show_default=True, metavar="NAME", help="The field, such as doc.text, or column."
+)
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace what is already there.")
 output_options = options(
     click.option("-o", "--output", required=True, metavar="DIR", help="The model's folder or URL."), overwrite_option

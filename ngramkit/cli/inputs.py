@@ -62,15 +62,17 @@ def _split(typed: str) -> Lines:
     return Lines(Strings.from_lines(with_line_feeds(data)), typed)
 
 
-def file_batches(paths: Sequence[str], encoding: str) -> Iterator[Strings]:
+def file_batches(paths: Sequence[str], encoding: str, format: str | None) -> Iterator[Strings]:
     """The lines of files of any size, or of standard input."""
     for path in paths or ["-"]:
         if path == "-":
             yield from (lines.texts for lines in batches((), encoding))
             continue
         from ngramkit.reading.formats import read_lines
+        from ngramkit.reading.options import Reading
+        from ngramkit.storage.places import Place
 
-        yield from read_lines(path, encoding)
+        yield from read_lines([Place.parse(path)], Reading(encoding, format), any_lines=True)
 
 
 def _standard_input(encoding: str) -> Iterator[str]:

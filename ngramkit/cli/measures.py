@@ -4,7 +4,16 @@ from typing import Any
 
 import click
 
-from ngramkit.cli.common import command, encoding_option, json_option, with_model, write, write_rows
+from ngramkit.cli.common import (
+    command,
+    encoding_option,
+    format_option,
+    json_option,
+    text_field_option,
+    with_model,
+    write,
+    write_rows,
+)
 
 
 @command()
@@ -19,6 +28,8 @@ from ngramkit.cli.common import command, encoding_option, json_option, with_mode
 )
 @click.option("--segment-gold", metavar="FILE", help="Lines of a string, a tab, and its words.")
 @click.option("--spell-gold", metavar="FILE", help="Lines of a misspelling or a sentence, a tab, and its correction.")
+@format_option
+@text_field_option
 @json_option
 @encoding_option
 @with_model
@@ -30,8 +41,9 @@ def evaluate(
     seed: int,
     order: int,
     as_json: bool,
-    encoding: str,
-    **gold: Any,
+    segment_gold: str | None,
+    spell_gold: str | None,
+    **reading: Any,
 ) -> None:
     """Measure a model on held-out text, or on your own right answers.
 
@@ -43,20 +55,16 @@ def evaluate(
     """
     from ngramkit.evaluation import measures, splitting
 
+    gold: dict[str, Any] = {"segment_gold": segment_gold, "spell_gold": spell_gold}
     given = {name for name, value in click.get_current_context().params.items() if value}
     if ((curve or split is not None) and given & {"model", "smoothing", "max_words"}) or (curve and any(gold.values())):
         raise click.UsageError("--split and --curve count their own models, and --curve takes no gold file.")
-    how: dict[str, Any] = {
-        "seed": seed,
-        "order": order,
-        "encoding": encoding,
-        **({} if split is None else {"split": split}),
-    }
+    how: dict[str, Any] = {"seed": seed, "order": order, **reading, **({} if split is None else {"split": split})}
     if curve:
         write_rows(splitting.learning_curve(inputs, curve, **how), as_json)
         return
     found = (
-        measures.evaluate(inputs, model, encoding=encoding, **gold)
+        measures.evaluate(inputs, model, **reading, **gold)
         if split is None
         else splitting.evaluate_split(inputs, **how, **gold)
     )

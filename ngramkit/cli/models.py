@@ -10,11 +10,13 @@ from ngramkit.cli.common import (
     Numbers,
     command,
     encoding_option,
+    format_option,
     loading,
     model_option,
     output_options,
     overwrite_option,
     say,
+    text_field_option,
 )
 
 if TYPE_CHECKING:
@@ -34,8 +36,8 @@ if TYPE_CHECKING:
 )
 @click.option("--master", metavar="URL", help="Run on Spark: local[*], spark://..., yarn, or sc://... for Connect.")
 @click.option("--memory", metavar="SIZE", help="Spill to disk past this. [default: 2G; on Spark, 512M a task]")
-@click.option("--format", metavar="NAME", help="text, jsonl, parquet, csv or wet. [default: by suffix]")
-@click.option("--text-field", default="text", show_default=True, metavar="NAME", help="The field or column to count.")
+@format_option
+@text_field_option
 @click.option("--language", metavar="CODE[,CODE...]", help="Keep only WET records in these languages, such as eng.")
 @encoding_option
 @click.option("--skip-bad", is_flag=True, help="Pass over bad records, and total them.")
@@ -61,7 +63,11 @@ def count(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 @command("import")
 @click.argument("inputs", nargs=-1, required=True, metavar="FILE...")
 @output_options
-@click.option("--format", metavar="NAME", help="tsv, symspell, pairs, books-v2, books-v3 or words. [default: detected]")
+@click.option(
+    "--format",
+    metavar="NAME",
+    help="tsv, symspell, pairs, uniq, numbered, jieba, books-v2, books-v3, json, words or ranked. [default: detected]",
+)
 @encoding_option
 def import_counts(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Make a model of count tables, word lists or ARPA.

@@ -8,6 +8,7 @@ import click
 from ngramkit.cli.common import (
     command,
     encoding_option,
+    format_option,
     json_option,
     options,
     to_json,
@@ -172,10 +173,11 @@ def suggest(texts: tuple[str, ...], model: "Model", top: int, words: str | None,
 
 @command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
+@format_option
 @json_option
 @encoding_option
 @with_model
-def score(files: tuple[str, ...], model: "Model", as_json: bool, encoding: str) -> None:
+def score(files: tuple[str, ...], model: "Model", format: str | None, as_json: bool, encoding: str) -> None:
     """Print the log10 probability of each line of files, or of standard input.
 
     \b
@@ -184,6 +186,6 @@ def score(files: tuple[str, ...], model: "Model", as_json: bool, encoding: str) 
     """
     from ngramkit.cli.inputs import file_batches
 
-    for batch in file_batches(files, encoding):
+    for batch in file_batches(files, encoding, format):
         scores = model.sentence_scores(batch)
         write(map(to_json, scores) if as_json else (f"{line.log_prob:.4f}" for line in scores))

@@ -5,7 +5,6 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from typing import IO
 
@@ -17,7 +16,7 @@ from ngramkit.errors import reporting
 from ngramkit.native.scratch import MIN_MEMORY, used_up
 from ngramkit.native.threads import cores, in_threads
 from ngramkit.reading.formats import read_text
-from ngramkit.reading.lines import Reading
+from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split, plan
 from ngramkit.storage.manifest import Manifest, Order
 from ngramkit.storage.places import Place
@@ -74,7 +73,7 @@ class Engine:
         """Count the files, telling `advance` of each block's bytes."""
         share = self._text_bytes // self._threads + 1
         tasks = iter(plan(files, min(TASK_BYTES, share)))
-        readers = [replace(reading, skipped=type(reading.skipped)()) for _ in range(self._threads)]
+        readers = [reading.afresh() for _ in range(self._threads)]
         sizes: list[int] = []
         stopped = threading.Event()
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model, Perplexity, as_model
 from ngramkit.reading.formats import read_lines
-from ngramkit.reading.small import read_pairs
+from ngramkit.reading.options import Reading
+from ngramkit.reading.pairs import read_pairs
 from ngramkit.segmentation.segmenter import Segmenter
 from ngramkit.smoothing.smoothers import NEED_STATISTICS, SMOOTHERS, choose
 from ngramkit.storage.places import Location, Place, places
@@ -44,6 +45,8 @@ def evaluate(
     *,
     segment_gold: Location | None = None,
     spell_gold: Location | None = None,
+    format: str | None = None,
+    text_field: str = "text",
     encoding: str = "utf-8",
 ) -> Evaluation:
     """Measure a model on text that it has not seen, and on files of an input, a tab and the right answer."""
@@ -51,12 +54,12 @@ def evaluate(
     if not (sources or segment_gold or spell_gold):
         raise NgramkitError("nothing to measure on; give held-out text, --segment-gold or --spell-gold")
     to_segment, to_spell = (read_pairs(path, encoding) if path else [] for path in (segment_gold, spell_gold))
-    smoothers, accuracies = [], []
+    reading, smoothers, accuracies = Reading(encoding, format, text_field), [], []
     if sources:
         for name, smoothed in _each_smoother(model):
             note = "scores, not probabilities" if name == IMPROPER else ""
-            smoothers.append(SmootherScore(name, *perplexity(smoothed, sources, encoding)[:3], note))
-        accuracies.append(unspaced_accuracy(model, sources, encoding))
+            smoothers.append(SmootherScore(name, *perplexity(smoothed, sources, reading)[:3], note))
+        accuracies.append(unspaced_accuracy(model, sources, reading))
     if to_segment:
         accuracies.append(_segmenting("segment gold pairs", model, to_segment))
     if to_spell:
@@ -64,14 +67,13 @@ def evaluate(
     return Evaluation(smoothers, accuracies)
 
 
-def perplexity(model: Model, sources: Sequence[Place], encoding: str) -> Perplexity:
-    batches = (batch for source in sources for batch in read_lines(source, encoding))
-    return model.perplexity_of(batches, str(sources[0]))
+def perplexity(model: Model, sources: Sequence[Place], reading: Reading) -> Perplexity:
+    return model.perplexity_of(read_lines(sources, reading), str(sources[0]))
 
 
-def unspaced_accuracy(model: Model, sources: Sequence[Place], encoding: str) -> Accuracy:
+def unspaced_accuracy(model: Model, sources: Sequence[Place], reading: Reading) -> Accuracy:
     """How well the model puts back the spaces of the text's first sentences."""
-    lines = (line for source in sources for batch in read_lines(source, encoding) for line in batch.to_list())
+    lines = (line for batch in read_lines(sources, reading) for line in batch.to_list())
     found = islice((words for line in lines for words in sentences(line)), SEGMENTED_SENTENCES)
     return _segmenting("segment held-out sentences", model, [("".join(words), " ".join(words)) for words in found])
 

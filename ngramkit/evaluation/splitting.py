@@ -15,6 +15,7 @@ from ngramkit.errors import NgramkitError, reporting
 from ngramkit.evaluation.measures import Evaluation, evaluate, perplexity, unspaced_accuracy
 from ngramkit.language.model import Model, load
 from ngramkit.reading.formats import read_lines
+from ngramkit.reading.options import Reading
 from ngramkit.storage.files import replacing
 from ngramkit.storage.places import Location, Place, places
 
@@ -41,12 +42,14 @@ def evaluate_split(
     split: float = 0.05,
     seed: int = 0,
     order: int = 2,
+    format: str | None = None,
+    text_field: str = "text",
     encoding: str = "utf-8",
     **gold: Any,
 ) -> Evaluation:
     """`evaluate`, for a model counted from all of the corpus but a random `split` of its lines."""
-    with _divided(places(corpus), split, seed, encoding) as parts:
-        return evaluate([parts.held_out], _counted(parts.training, order), **gold)
+    with _divided(places(corpus), split, seed, Reading(encoding, format, text_field)) as parts:
+        return evaluate([parts.held_out], _counted(parts.training, order), format="text", **gold)
 
 
 def learning_curve(
@@ -56,6 +59,8 @@ def learning_curve(
     split: float = 0.05,
     seed: int = 0,
     order: int = 2,
+    format: str | None = None,
+    text_field: str = "text",
     encoding: str = "utf-8",
 ) -> list[Point]:
     """The measures for models counted from growing shares of the corpus.
@@ -67,12 +72,12 @@ def learning_curve(
 
         image_format(plot)  # Before the long part.
     points = []
-    with _divided(places(corpus), split, seed, encoding) as parts:
+    with _divided(places(corpus), split, seed, Reading(encoding, format, text_field)) as parts:
         for k, share in enumerate(SHARES):
             if any(path.stat().st_size for path in parts.training[: k + 1]):
                 model = _counted(parts.training[: k + 1], order)
-                surprise = perplexity(model, [parts.held_out], "utf-8")
-                accuracy = unspaced_accuracy(model, [parts.held_out], "utf-8")
+                surprise = perplexity(model, [parts.held_out], Reading(format="text"))
+                accuracy = unspaced_accuracy(model, [parts.held_out], Reading(format="text"))
                 tokens = model.stored.manifest.orders[0].total
                 points.append(
                     Point(share, tokens, surprise.perplexity, surprise.unknown_rate, accuracy.exact, accuracy.word_f1)
@@ -84,7 +89,7 @@ def learning_curve(
 
 
 @contextmanager
-def _divided(sources: list[Place], split: float, seed: int, encoding: str) -> Iterator[_Parts]:
+def _divided(sources: list[Place], split: float, seed: int, reading: Reading) -> Iterator[_Parts]:
     """A line's part follows from a seeded hash of it, so its copies all fall on one side."""
     if not 0 < split < 1:
         raise NgramkitError(f"--split {split}: give the share to hold out, between 0 and 1")
@@ -93,7 +98,7 @@ def _divided(sources: list[Place], split: float, seed: int, encoding: str) -> It
         paths = [Path(folder, f"{k}.txt") for k in range(len(SHARES) + 1)]
         with reporting(folder, "hold the split", "free some space or set TMPDIR"), ExitStack() as stack:
             files = [stack.enter_context(path.open("wb")) for path in paths]
-            for batch in (batch for source in sources for batch in read_lines(source, encoding)):
+            for batch in read_lines(sources, reading):
                 lines = [f"{line}\n".encode() for line in batch.to_list() if any(map(str.isalnum, line))]
                 draws = b"".join(blake2b(line, digest_size=8, key=b"%d" % seed).digest() for line in lines)
                 parts = np.searchsorted(bounds, np.frombuffer(draws, "<u8")).tolist()
@@ -106,7 +111,7 @@ def _divided(sources: list[Place], split: float, seed: int, encoding: str) -> It
 
 def _counted(training: list[Path], order: int) -> Model:
     output = training[0].with_name("model")
-    count([path for path in training if path.stat().st_size], output, order=order, overwrite=True)
+    count([path for path in training if path.stat().st_size], output, order=order, format="text", overwrite=True)
     return replace(load(output), keep=False)
 
 

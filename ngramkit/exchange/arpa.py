@@ -9,7 +9,7 @@ ngram 1=3
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, repeat
+from itertools import chain, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -19,8 +19,8 @@ from ngramkit.errors import NgramkitError
 from ngramkit.exchange.lines import Lines, lines_of
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
-from ngramkit.reading.lines import Reading, blocks
-from ngramkit.reading.splits import Split
+from ngramkit.reading.content import Content
+from ngramkit.reading.recognizing import ARPA_START
 from ngramkit.storage.manifest import MAX_ORDER, Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.tables import Rows, write_rows
@@ -32,16 +32,15 @@ LOG_ZERO = -99.0  # ARPA's way of writing it.
 PSEUDO_TOTAL = 1e12  # The format wants counts. These only rank the words.
 
 
-def is_arpa(file: Split, reading: Reading) -> bool:
-    named = ".arpa" in file.place.name.lower()
-    return named or any(re.search(rb"(?:^|[\r\n])\s*\\data\\\s", data) for _, data in islice(blocks(file, reading), 1))
+def is_arpa(content: Content) -> bool:
+    return ".arpa" in content.place.name.lower() or bool(ARPA_START.search(content.opening))
 
 
-def read_arpa(file: Split, reading: Reading, folder: Place) -> Manifest:
+def read_arpa(content: Content, folder: Place) -> Manifest:
     """Write the file's tables under `folder`, and return their manifest."""
     declared: list[tuple[int, Lines]] = []
     sections: list[list[Lines]] = []
-    for heading, lines in _sections(file, reading):
+    for heading, lines in _sections(content):
         if heading == "data":
             sizes = lines.parse(r"ngram\s+\d+\s*=\s*(?P<size>\d{1,18})", "is not like `ngram 1=100`; mend it")
             declared += [(int(size), lines.part(row)) for row, size in enumerate(sizes.field("size").to_pylist())]
@@ -54,7 +53,7 @@ def read_arpa(file: Split, reading: Reading, folder: Place) -> Manifest:
         if size != (found := sum(len(lines.texts) for lines in section)):
             raise line.refuse(0, f"is wrong, as the file lists {found}; export it again")
     if not sections:
-        raise NgramkitError(f"{file.place}: it lists no n-grams; export it again")
+        raise NgramkitError(f"{content.place}: it lists no n-grams; export it again")
     tables = _Tables()
     orders = [write_rows(folder, tables.parse(order, section), 0) for order, section in enumerate(sections, 1)]
     for order in orders:
@@ -62,10 +61,11 @@ def read_arpa(file: Split, reading: Reading, folder: Place) -> Manifest:
     return Manifest(orders, complete=False, backoff=True)
 
 
-def _sections(file: Split, reading: Reading) -> Iterator[tuple[str, Lines]]:
+def _sections(content: Content) -> Iterator[tuple[str, Lines]]:
     """Runs of lines under their heading: "data", or an order."""
     heading, lines = "", None
-    for lines in lines_of(blocks(file, reading), file.place, reading):
+    opening = ARPA_START.search(content.opening)  # A preamble may quote the headings, even on lines of their own.
+    for lines in lines_of(content, opening.start() if opening else 0):
         start = 0
         for row in [*np.flatnonzero(np.asarray(pc.starts_with(lines.texts, "\\"))).tolist(), len(lines.texts)]:
             if heading and row > start:
@@ -78,7 +78,7 @@ def _sections(file: Split, reading: Reading) -> Iterator[tuple[str, Lines]]:
                 if heading == "end":
                     return
     fault = "the file ends with no \\end\\ after its \\data\\; it is cut short or not ARPA, so export it again"
-    raise NgramkitError(f"{reading.line_at(file.place, int(lines.offsets[-1])) if lines else file.place}: {fault}")
+    raise NgramkitError(f"{content.line_at(int(lines.offsets[-1])) if lines else content.place}: {fault}")
 
 
 class _Tables:

@@ -1,5 +1,6 @@
 """Parse the count tables that other tools write into keys ("new york") and counts."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -8,90 +9,153 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ngramkit.errors import NgramkitError
+from ngramkit.exchange.columns import Columns, named_columns
 from ngramkit.exchange.lines import Lines, lines_of
 from ngramkit.native.jit import Array
-from ngramkit.reading.lines import Block, Reading
-from ngramkit.reading.splits import Split
-from ngramkit.reading.tabular import Header, locate, read_columns
+from ngramkit.reading.content import Content
+from ngramkit.reading.delimited import rows_under
+from ngramkit.reading.layouts import COUNT, LAYOUTS, Layout, layouts_of
+from ngramkit.reading.small import refuse_hunspell
+from ngramkit.tokens.definition import last_cut
 
-COUNT = r"\d{1,18}"
-# As spreadsheets write it too: 12.0 or 1.2E+03. 1.200 and 1,200 mean different things in different places.
-NUMBER = rf"(?P<count>{COUNT}(?:\.0)?|[1-9](?:\.\d+)?[eE]\+?(?:0?\d|1[0-7]))"
-# Each layout's pattern, and how to describe it. The first that most of a file's opening lines fit is used.
-LAYOUTS = {
-    "books-v3": (rf"(?P<key>[^\t]+)(?P<years>(?:\t\d+,{COUNT},\d+)+)", "words, then year,matches,volumes groups"),
-    "books-v2": (rf"(?P<key>[^\t]+)\t\d+\t(?P<count>{COUNT})\t\d+", "words, year, matches and volumes"),
-    "quoted": (rf'"(?P<key>[^\t]+)"\t"?{NUMBER}"?', "quoted words, a tab and a whole count"),
-    "tsv": (rf"(?P<key>[^\t]+?) *\t+ *{NUMBER}", "words, a tab and a whole count"),
-    "symspell": (rf"(?P<key>[^\t]+?)[ \t]+{NUMBER}", "words, a space and a whole count"),
-    "pairs": (rf'"?(?P<key>[^\t,;]+?)"?[,;] *"?{NUMBER}"?', "words, a comma and a whole count"),
-    "words": (r"(?P<key>[^\t]+)", "a word on its own"),
-}
-COUNT_NAME = re.compile(r"counts?|freq(uency)?|n|occurrences|total|matches|match_count", re.IGNORECASE)
-WORD_NAME = re.compile(r"(w|word|token|term)[ _]?\d?|words|(uni|bi|tri|n-?)gram|phrase|key|text", re.IGNORECASE)
-SAMPLE = 50
+Counted = Iterator[tuple[pa.Array, Array]]  # Keys and their counts, a block at a time.
+
+FORMATS = (*LAYOUTS, "json", "words", "ranked")
+WORD_LIST = Layout(r"(?P<key>[^\t]+)", "a word on its own")
+JSON_START = re.compile(rb'\s*\{\s*"(?:[^"\\\r\n]|\\.)*"\s*:')
+SAMPLE = 2000
+TOP_RANK_COUNT = 10**10  # So that a list of millions has no count near 1, which smoothing would discount.
+LONG_LIST = 200
 
 
-def is_header(names: list[str]) -> bool:
-    return any(map(COUNT_NAME.fullmatch, names)) and any(map(WORD_NAME.fullmatch, names))
+def counted_rows(content: Content, format: str | None) -> Counted:
+    """The file's rows. What each column means is decided once, from its header or its first rows."""
+    if format == "json" or (format is None and JSON_START.match(content.opening)):
+        return _json_object(content)
+    columns = named_columns(content)
+    if columns and columns.header.separator != " ":
+        rows = _with_header(content, columns)
+    else:
+        rows = _without_header(lines_of(content, columns.header.end if columns else 0), format)
+    return _ranked(rows) if format == "ranked" else _without_total(rows)
 
 
-def with_header(
-    split: Split, reading: Reading, header: Header, blocks: Iterator[Block]
-) -> Iterator[tuple[pa.Array, Array]]:
-    """CSV or TSV whose header names a count column, and one or more of words."""
-    words = [k for k, name in enumerate(header.names) if WORD_NAME.fullmatch(name)]
-    words.sort(key=lambda k: re.sub(r"\D", "", header.names[k]))
-    number = next(k for k, name in enumerate(header.names) if COUNT_NAME.fullmatch(name))
-    for block, (counts, *columns) in read_columns(split, reading, header, blocks, [number, *words]):
-        keys = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*columns, " ")).combine_chunks()
-        counts = pc.utf8_trim_whitespace(counts).combine_chunks()
-        filled = pc.or_(pc.not_equal(keys, ""), pc.not_equal(counts, ""))
-        keys, counts = keys.filter(filled), counts.filter(filled)
-        parsed = pc.extract_regex(counts, rf"^{NUMBER}$")
+def _with_header(content: Content, columns: Columns) -> Counted:
+    for offset, rows in rows_under(columns.header, content):
+        counts, *words = (
+            pc.utf8_trim_whitespace(rows.column(k).to_arrow().cast(pa.string()))
+            for k in (columns.counts, *columns.words)
+        )
+        keys = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*words, " "))
+        filled = np.flatnonzero(np.asarray(pc.or_(pc.not_equal(keys, ""), pc.not_equal(counts, ""))))
+        parsed = pc.extract_regex(counts.take(filled), rf"^{COUNT}$")
         if parsed.null_count:
-            row = pc.index(parsed.is_null(), True).as_py()
-            where = locate(split, reading, block, [*keys[row].as_py().split(), counts[row].as_py()], header.separator)
+            row = filled[pc.index(parsed.is_null(), True).as_py()]
+            where = content.line_at(offset + int(rows.starts[row]))
             raise NgramkitError(f"{where}: the count {counts[row].as_py()!r} is not a whole number; use digits only")
-        yield keys, _counts(parsed)
+        yield keys.take(filled), _counts(parsed)
 
 
-def without_header(
-    split: Split, reading: Reading, blocks: Iterator[Block], layout: str | None
-) -> Iterator[tuple[pa.Array, Array]]:
-    """One of LAYOUTS."""
-    for lines in lines_of(blocks, split.place, reading):
-        layout = layout or _layout_of(lines)
-        pattern, description = LAYOUTS[layout]
-        groups = lines.parse(pattern, f"is not {description}; mend the row, or give a header of word and count")
+def _without_header(blocks: Iterator[Lines], format: str | None) -> Counted:
+    layout = None
+    for lines in blocks:
+        layout = layout or _layout_of(lines, format)
+        fault = f"is not {layout.description}; mend the row, or give a header of word and count"
+        groups = lines.parse(layout.pattern, fault)
         yield groups.field("key"), _counts(groups)
 
 
-def _layout_of(lines: Lines) -> str:
-    sample = lines.texts[:SAMPLE]
-    for name, (pattern, _) in LAYOUTS.items():
-        if name != "words" and 2 * pc.sum(pc.match_substring_regex(sample, f"^{pattern}$")).as_py() >= len(sample):
-            return name
+def _layout_of(lines: Lines, format: str | None) -> Layout:
+    if format == "words":
+        return WORD_LIST
+    if format in LAYOUTS:
+        return LAYOUTS[format]
+    sample = lines.untrimmed(SAMPLE)
+    refuse_hunspell(lines.content.place, sample)
+    if len(names := layouts_of(sample)) > 1:
+        names = layouts_of(lines.untrimmed(len(lines.texts)))
+    if len(names) > 1:
+        raise lines.refuse(0, f"and the rows below can be read in several ways; choose --format {' or '.join(names)}")
     # Columns that fit no layout must be refused, not taken for a list of odd words.
-    if pc.any(pc.match_substring(sample, "\t")).as_py():
-        return "tsv"
-    return "pairs" if pc.mean(pc.match_substring_regex(sample, r"[ ,;|].*\d$")).as_py() >= 0.5 else "words"
+    if not names and (any("\t" in line for line in sample) or _share(sample, r"[ ,;|].*\d\s*$") >= 0.5):
+        raise lines.refuse(0, "and the rows below are in no known layout; give a header that names word and count")
+    layout = LAYOUTS[names[0]] if names else WORD_LIST
+    if format is None and _looks_ranked(lines, names[0] if names else "words", layout):
+        other = f"--format {names[0]} if the numbers are counts" if names else "--format words if it is in no order"
+        raise NgramkitError(
+            f"{lines.content.place}: it looks like words in order of frequency; give --format ranked, or {other}"
+        )
+    return layout
+
+
+def _share(lines: list[str], pattern: str) -> float:
+    return sum(bool(re.search(pattern, line)) for line in lines) / len(lines)
+
+
+def _looks_ranked(lines: Lines, name: str, layout: Layout) -> bool:
+    """Whether the rows have no counts, but stand in order of frequency."""
+    groups = pc.extract_regex(lines.texts[: 10 * SAMPLE], f"^(?:{layout.pattern})$").drop_null()
+    if name != "words":
+        if len(groups) < 3 or (np.diff(_counts(groups)) != 1).any():
+            return False
+        if name == "uniq" and not re.match(r" +\d+ ", lines.untrimmed(1)[0]):  # As in "1. the".
+            return True
+    words = groups.field("key")
+    lengths = np.asarray(pc.utf8_length(words), np.float64)
+    if len(words) < LONG_LIST or (np.diff(lengths) >= 0).all():
+        return False
+    first = lengths[: max(len(lengths) // 20, LONG_LIST // 4)]
+    lowered = pc.utf8_lower(words[: len(first)])  # Further down, words of equal count may be in alphabetical order.
+    is_alphabetical = pc.mean(pc.less_equal(lowered[:-1], lowered[1:])).as_py() > 0.8
+    # Common words are short (Zipf). In a shuffled list, the first would hardly be four standard errors shorter.
+    return not is_alphabetical and bool(lengths.mean() - first.mean() > 4 * lengths.std() / len(first) ** 0.5)
 
 
 def _counts(groups: pa.StructArray) -> Array:
-    if "count" in groups.type.names:
+    names = [field.name for field in groups.type]
+    if "count" in names:
         numbers = groups.field("count")
         is_exact = pc.ascii_is_decimal(numbers)  # Past 2**53, a float would round it.
         exact = pc.if_else(is_exact, numbers, "0").cast(pa.int64())
         return np.asarray(pc.if_else(is_exact, exact, pc.round(numbers.cast(pa.float64())).cast(pa.int64())))
-    if "years" not in groups.type.names:
+    if "years" not in names:
         return np.ones(len(groups), np.int64)
     years = pc.split_pattern(pc.utf8_ltrim(groups.field("years"), "\t"), "\t")
     matches = pc.list_element(pc.split_pattern(years.flatten(), ","), 1).cast(pa.int64())
     return np.add.reduceat(np.asarray(matches), np.asarray(years.offsets)[:-1])
 
 
-def without_total(rows: Iterator[tuple[pa.Array, Array]]) -> Iterator[tuple[pa.Array, Array]]:
+def _json_object(content: Content) -> Counted:
+    """One object of counts, as pyspellchecker keeps and as a dumped `Counter` is."""
+    data = bytearray()
+    for block in content.blocks(last_cut):
+        data += block.data
+        if len(data) > content.reading.max_record:
+            raise content.reading.too_large(str(content.place))
+    remedy = 'give one object of counts, such as {"the": 120}'
+    try:
+        pairs = json.loads(data, object_pairs_hook=tuple)  # A key may repeat.
+    except (ValueError, RecursionError) as error:
+        where = f"{content.place}, line {getattr(error, 'lineno', 1)}"
+        raise NgramkitError(f"{where}: not one JSON object ({getattr(error, 'msg', error)}); {remedy}") from error
+    if not isinstance(pairs, tuple):
+        raise NgramkitError(f"{content.place}: not a JSON object; {remedy}")
+    for key, count in pairs:
+        if type(count) not in (int, float) or not 0 <= count < 10**18 or count % 1:
+            raise NgramkitError(f"{content.place}: the value of {key[:60]!r} is not a whole number; {remedy}")
+    keys = pa.array([key.encode(errors="replace") for key, _ in pairs], pa.string())
+    yield keys, np.array([int(count) for _, count in pairs], np.int64)
+
+
+def _ranked(rows: Counted) -> Counted:
+    """The keys with counts by Zipf's law: in proportion to one over the rank."""
+    seen = 0
+    for keys, _ in rows:
+        yield keys, TOP_RANK_COUNT // np.arange(seen + 1, seen + len(keys) + 1)
+        seen += len(keys)
+
+
+def _without_total(rows: Counted) -> Counted:
     """The rows, less a spreadsheet's "Total" that is the sum of all before it."""
     seen, total = 0, 0
     for keys, counts in rows:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.arpa import is_arpa, read_arpa
-from ngramkit.exchange.count_files import LAYOUTS, is_header, with_header, without_header, without_total
+from ngramkit.exchange.count_files import FORMATS, counted_rows
 from ngramkit.exchange.counts import Counts, write_tables
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
-from ngramkit.reading.lines import Reading
-from ngramkit.reading.splits import Split, find_files
-from ngramkit.reading.tabular import header_and_blocks
+from ngramkit.reading.content import Content, opened
+from ngramkit.reading.files import find_files
+from ngramkit.reading.options import Reading
+from ngramkit.reading.recognizing import UNREADABLE, kind_by_signature
+from ngramkit.reading.splits import Split
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import MAX_ORDER, Manifest
 from ngramkit.storage.places import Location, Place, places
@@ -37,21 +39,23 @@ def import_counts(
     overwrite: bool = False,
 ) -> Manifest:
     """Make a model of count tables, word lists or one ARPA file, and return its manifest."""
-    if format not in (None, *LAYOUTS):
-        raise NgramkitError(f"--format {format}: choose one of {', '.join(LAYOUTS)}, or leave it out")
+    if format not in (None, *FORMATS):
+        raise NgramkitError(f"--format {format}: choose one of {', '.join(FORMATS)}, or leave it out")
     sources, reading = places(inputs), Reading(encoding)
-    files = _tables(find_files(sources, "text", reading.skipped), sources, reading.skipped)
+    files = _tables(find_files(sources, reading), sources, reading.skipped)
     with drafting(Place.parse(output), [*sources, *(file.place for file in files)], overwrite) as draft:
-        arpa = [file for file in files if not format and is_arpa(file, reading)]
-        if arpa and len(files) > 1:
-            raise NgramkitError(f"{arpa[0].place}: ARPA holds probabilities, which do not add up; import it alone")
-        if arpa:
-            manifest = read_arpa(arpa[0], reading, draft.folder)
-        else:
-            counts = Counts()
-            for file in files:
-                for keys, numbers in without_total(_rows(file, reading, format)):
-                    add_keys(counts, keys, numbers, reading.skipped)
+        manifest, counts = None, Counts()
+        for file in files:
+            with opened(file, reading) as content:
+                _check_readable(content)
+                if format or not is_arpa(content):
+                    for keys, numbers in counted_rows(content, format):
+                        add_keys(counts, keys, numbers, reading.skipped)
+                elif len(files) == 1:
+                    manifest = read_arpa(content, draft.folder)
+                else:
+                    raise NgramkitError(f"{file.place}: ARPA holds probabilities, which do not add up; import it alone")
+        if manifest is None:
             if not (tables := counts.tables()):
                 raise NgramkitError(f"{sources[0]}: no words found; give a table of words and counts")
             manifest = write_tables(draft.folder, counts.vocabulary, tables)
@@ -82,11 +86,11 @@ def add_keys(counts: Counts, keys: pa.Array, numbers: Array, skipped: Counter[st
     skipped["rows that are not words"] += len(keys) - used
 
 
-def _rows(file: Split, reading: Reading, layout: str | None) -> Iterator[tuple[pa.Array, Array]]:
-    header, blocks = header_and_blocks(file, reading, is_header)
-    if is_header(header.names):
-        return with_header(file, reading, header, blocks)
-    return without_header(file, reading, blocks, layout)
+def _check_readable(content: Content) -> None:
+    if (kind := kind_by_signature(content)) in UNREADABLE:
+        raise NgramkitError(f"{content.place}: it is {UNREADABLE[kind]}")
+    if kind in ("parquet", "wet"):
+        raise NgramkitError(f"{content.place}: it is {kind}, not a text table; count it, or save its counts as CSV")
 
 
 def _tables(files: list[Split], named: list[Place], skipped: Counter[str]) -> list[Split]:

@@ -1,5 +1,6 @@
 """A text file's lines as Arrow arrays, for the parsers of count tables."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ import pyarrow.compute as pc
 from ngramkit.errors import NgramkitError
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
-from ngramkit.reading.lines import Block, Reading
-from ngramkit.storage.places import Place
+from ngramkit.reading.content import Block, Content
+
+LINE = re.compile(rb"[^\r\n]*")
 
 
 class Lines(NamedTuple):
@@ -19,11 +21,11 @@ class Lines(NamedTuple):
 
     texts: pa.Array
     offsets: Array
-    place: Place
-    reading: Reading
+    content: Content
+    block: Block
 
     def refuse(self, row: int, fault: str) -> NgramkitError:
-        where = self.reading.line_at(self.place, int(self.offsets[row]))
+        where = self.content.line_at(int(self.offsets[row]))
         return NgramkitError(f"{where}: {self.texts[row].as_py()[:60]!r} {fault}")
 
     def parse(self, pattern: str, fault: str) -> pa.StructArray:
@@ -33,16 +35,22 @@ class Lines(NamedTuple):
             raise self.refuse(pc.index(groups.is_null(), True).as_py(), fault)
         return groups
 
+    def untrimmed(self, most: int) -> list[str]:
+        """The first lines, with the spaces that they start with."""
+        starts = (self.offsets[:most] - self.block.offset).tolist()
+        return [found[0].decode() for start in starts if (found := LINE.match(self.block.data, start))]
+
     def part(self, start: int, stop: int | None = None) -> "Lines":
         return self._replace(texts=self.texts[start:stop], offsets=self.offsets[start:stop])
 
 
-def lines_of(blocks: Iterator[Block], place: Place, reading: Reading) -> Iterator[Lines]:
-    for block in blocks:
+def lines_of(content: Content, start: int = 0) -> Iterator[Lines]:
+    """The lines from that offset on."""
+    for block in content.blocks():
         data = np.frombuffer(block.data, np.uint8)
         bounds = np.concatenate([[0], np.flatnonzero((data == ord("\n")) | (data == ord("\r"))), [len(data)]])
         texts = pc.utf8_trim_whitespace(Strings(data, bounds).to_arrow())
-        filled = np.asarray(pc.not_equal(pc.utf8_trim(texts, ",;"), ""))
-        starts = bounds[:-1] + (np.arange(len(texts)) > 0)
+        offsets = block.offset + bounds[:-1] + (np.arange(len(texts)) > 0)
+        filled = np.asarray(pc.not_equal(pc.utf8_trim(texts, ",;"), "")) & (offsets >= start)
         if filled.any():
-            yield Lines(texts.filter(filled), block.offset + starts[filled], place, reading)
+            yield Lines(texts.filter(filled), offsets[filled], content, block)

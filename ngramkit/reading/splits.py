@@ -1,94 +1,56 @@
-"""Find the input files, and cut or group them into tasks of about one size."""
+"""Cut or group the input files into tasks of about one size."""
 
-import glob
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from fnmatch import fnmatchcase
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ngramkit.errors import NgramkitError, reporting
-from ngramkit.storage.places import COMPRESSED, Place
+from ngramkit.storage.places import Place
 
 FORMATS = {
-    **dict.fromkeys(["jsonl", "ndjson", "json"], "jsonl"),
+    **dict.fromkeys(["jsonl", "ndjson", "json", "jl"], "jsonl"),
     **dict.fromkeys(["parquet", "pq"], "parquet"),
     **dict.fromkeys(["csv", "tsv"], "csv"),
     **dict.fromkeys(["wet", "warc"], "wet"),
-    "txt": "text",
 }
-# What Hadoop, git and file browsers leave in a folder. Every other file is input.
-CLUTTER = re.compile(r"/(_SUCCESS|\.[^/]*\.crc|\.DS_Store|\._[^/]*|Thumbs\.db|desktop\.ini|\.git/.*)$")
+COMPRESSED = ("gz", "gzip", "bz2", "bzip2", "xz", "zst", "zstd")
 EXPANSION = 4  # Compressed text is seldom smaller than a quarter of itself, unless it repeats.
 FILE_COST = 1 << 12  # Opening a file takes as long as counting this many bytes.
+END = 1 << 62
 
 
 class Split(NamedTuple):
-    """The records of a file that begin between two of its bytes."""
+    """The records of a file that begin between two of its bytes.
+
+    A file that proves not to be divisible is read whole by its first split, so a plan may trust the file's name.
+    """
 
     place: Place
-    format: str
-    start: int
-    stop: int
+    size: int  # Of the whole file.
+    start: int = 0
+    stop: int = END
 
-    @property
-    def compressed(self) -> bool:
-        return self.place.name.lower().rpartition(".")[2] in COMPRESSED
+    def whole(self) -> "Split":
+        return Split(self.place, self.size)
 
     @property
     def text_bytes(self) -> int:
-        """A generous guess at how much text it holds."""
-        return (self.stop - self.start) * (EXPANSION if self.compressed or self.format == "parquet" else 1)
+        """A guess at how much text it holds. It balances the work, and no bound rests on it."""
+        is_packed = is_named_compressed(self.place) or named_format(self.place) == "parquet"
+        return (min(self.stop, self.size) - self.start) * (EXPANSION if is_packed else 1)
 
 
-def find_files(inputs: Iterable[Place], form: str | None, skipped: Counter[str]) -> list[Split]:
-    """Each file that the files, folders and globs name, once and whole."""
-    found: dict[str, Split] = {}
-    for source in inputs:
-        with reporting(source, "list it", "check the path and your access to it"):
-            files = source.files() or _matches(source)
-        wanted = {path: size for path, size in files.items() if path == source.path or not CLUTTER.search(path)}
-        if not wanted:
-            raise NgramkitError(f"{source}: no file is there; check the path")
-        if not any(wanted.values()):
-            raise NgramkitError(f"{source}: it is empty; give a file that holds text")
-        skipped["system files"] += len(files) - len(wanted)
-        for path, size in wanted.items():
-            if size:
-                place = Place(path, source.prefix, source.remote)
-                found.setdefault(place.resolved(), Split(place, form or format_of(place), 0, size))
-    return list(found.values())
+def suffix_of(place: Place) -> str:
+    """The last suffix that names neither a compression nor a numbered copy."""
+    suffixes = reversed(place.name.lower().split(".")[1:])
+    return next((suffix for suffix in suffixes if suffix not in COMPRESSED and not suffix.isdigit()), "")
 
 
-def _matches(source: Place) -> dict[str, int]:
-    """The files of a glob. Brackets are common in names, so they are tried as themselves first."""
-    for pattern in source.path.replace("[", "[[]"), source.path:
-        if source.remote:
-            root = re.split(r"[*?\[]", pattern)[0].rpartition("/")[0]
-            listed = replace(source, path=root).files() if root and "*" in pattern else {}
-            files = {path: size for path, size in listed.items() if _fits(path, pattern)}
-        else:
-            paths = sorted(glob.glob(pattern, recursive=True))  # noqa: PTH207
-            files = dict(item for path in paths for item in Place(Path(path).as_posix()).files().items())
-        if files:
-            return files
-    return {}
+def named_format(place: Place) -> str:
+    """The format that a file's name announces."""
+    return FORMATS.get(suffix_of(place), "text")
 
 
-def _fits(path: str, pattern: str) -> bool:
-    """Whether the glob names `path` or a folder above it."""
-    if "**" in pattern:
-        return fnmatchcase(path, pattern.replace("**/", "*"))
-    names, wanted = path.split("/"), pattern.split("/")
-    return len(names) >= len(wanted) and all(map(fnmatchcase, names, wanted))
-
-
-def format_of(place: Place) -> str:
-    """The format that a file's name announces, under any compression. The default is plain text."""
-    suffixes = [suffix for suffix in place.name.lower().split(".")[1:] if suffix not in COMPRESSED]
-    return FORMATS.get(suffixes[-1], "text") if suffixes else "text"
+def is_named_compressed(place: Place) -> bool:
+    return place.name.lower().rpartition(".")[2] in COMPRESSED
 
 
 def plan(files: list[Split], task_bytes: int) -> list[list[Split]]:
@@ -96,16 +58,19 @@ def plan(files: list[Split], task_bytes: int) -> list[list[Split]]:
     tasks: list[list[Split]] = []
     load = task_bytes
     for split in (split for file in files for split in _cut(file, task_bytes)):
-        if load + split.text_bytes // 2 >= task_bytes:
+        text_bytes = split.text_bytes
+        if load + text_bytes // 2 >= task_bytes:
             tasks.append([])
             load = 0
         tasks[-1].append(split)
-        load += split.text_bytes + FILE_COST
+        load += text_bytes + FILE_COST
     return tasks
 
 
 def _cut(file: Split, task_bytes: int) -> Iterator[Split]:
-    divisible = file.format in ("text", "jsonl", "parquet") and not file.compressed
-    parts = -(-file.text_bytes // task_bytes) if divisible else 1
+    parts = -(-file.text_bytes // task_bytes)
+    if parts < 2 or is_named_compressed(file.place) or named_format(file.place) in ("csv", "wet"):
+        yield file
+        return
     for part in range(parts):
-        yield file._replace(start=file.stop * part // parts, stop=file.stop * (part + 1) // parts)
+        yield file._replace(start=file.size * part // parts, stop=file.size * (part + 1) // parts)

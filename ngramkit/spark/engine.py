@@ -8,7 +8,7 @@ DataFrame calls are used, which Spark Connect has too.
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from itertools import chain
 
@@ -18,8 +18,9 @@ from ngramkit.counting.job import Job
 from ngramkit.counting.merge import merge_bucket
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.tally import tally
-from ngramkit.reading.formats import as_lines, read_text
-from ngramkit.reading.lines import Reading
+from ngramkit.reading.fields import as_lines
+from ngramkit.reading.formats import read_text
+from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split, plan
 from ngramkit.spark.session import DataFrame, one_line_errors, parallelism, session
 from ngramkit.storage.manifest import Manifest, Order
@@ -47,7 +48,7 @@ def count_files(
         text_bytes, workers = sum(file.text_bytes for file in files), parallelism(spark)
         job = Job.sized(folder, min_counts, memory or TASK_MEMORY, text_bytes, workers)
         tasks = plan(files, min(TASK_BYTES, text_bytes // workers + 1))
-        count = partial(_count_splits, tasks, replace(reading, skipped=Counter()), job)
+        count = partial(_count_splits, tasks, reading.afresh(), job)
         manifest = merge_rounds(spark.range(0, len(tasks), 1, len(tasks)).mapInArrow(count, SCHEMA), job)
     reading.skipped.update(manifest.skipped)
     return manifest
@@ -78,7 +79,7 @@ def merge_rounds(pieces: DataFrame, job: Job) -> Manifest:
 
 def _count_splits(tasks: list[list[Split]], reading: Reading, job: Job, numbers: Batches) -> Batches:
     splits = [split for batch in numbers for number in batch[0].to_pylist() for split in tasks[number]]
-    reading = replace(reading, skipped=Counter())
+    reading = reading.afresh()
     yield from _count(read_text(splits, reading), reading, job, sum(split.text_bytes for split in splits))
 
 

@@ -9,7 +9,8 @@ from itertools import takewhile
 import pyarrow as pa
 
 from ngramkit.errors import NgramkitError
-from ngramkit.reading.small import read_pairs, read_words
+from ngramkit.reading.pairs import read_pairs
+from ngramkit.reading.small import read_words
 from ngramkit.spelling.edits import EDGE, LONGEST_PIECE, LONGEST_WORD, Rules
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import copy_files, write_extra

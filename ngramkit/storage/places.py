@@ -89,6 +89,12 @@ class Place:
             return io.BufferedReader(self.remote.open_input_file(self.path), REMOTE_BUFFER)
         return Path(self.path).open("rb")
 
+    def open_for_arrow(self) -> "pyarrow.NativeFile":
+        """The file, for reads that leave Python's other threads free."""
+        import pyarrow
+
+        return self.remote.open_input_file(self.path) if self.remote else pyarrow.OSFile(os.fsencode(self.path))
+
     def read(self) -> bytes | None:
         """The file's bytes, or None if there is no such file."""
         try:

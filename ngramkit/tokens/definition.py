@@ -27,6 +27,16 @@ _RUN = f"[{LETTERS}][{LETTERS}{MARKS}]*"
 WORD = f"{_RUN}(?:[{APOSTROPHES}]{_RUN})*"
 NUMBER = f"[{DIGITS}]+(?:[.,][{DIGITS}]+)*"
 SENTENCE_END = f"[{BREAKS}]|[{STOPS}](?![{LETTERS}{DIGITS}])"
+# Cut at such a place, a text's two parts have the tokens and the sentence ends of the whole: after a sign that
+# joins nothing, between a letter and a digit, or before a sign that cannot continue what stands before it.
+_JOINERS = f"{APOSTROPHES},{STOPS}"
+_BYTES = r"\udc80-\udcff"  # Of a character that is itself cut.
+CUT = (
+    f"(?r)(?<=[^{LETTERS}{MARKS}{DIGITS}{_JOINERS}{_BYTES}])"
+    f"|(?<=[{LETTERS}{MARKS}])(?=[{DIGITS},{STOPS}])"
+    f"|(?<=[{DIGITS}])(?=[{LETTERS}{APOSTROPHES}!?…])"
+    f"|(?<=[{_JOINERS}])(?=[{_JOINERS}])"
+)
 
 
 def sentences(text: str) -> list[list[str]]:
@@ -42,6 +52,15 @@ def tokens(text: str) -> list[str]:
 def normalize(token: str) -> str:
     """The form in which a token is counted and looked up."""
     return unicodedata.normalize("NFC", token.replace("’", "'").replace("\u00ad", "").lower())
+
+
+def last_cut(data: bytes) -> int:
+    """A late place where UTF-8 text may be cut, at a line end if it has one; or zero."""
+    if end := data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1 or data.rfind(b" ") + 1:
+        return end
+    text = data.decode(errors="surrogateescape")
+    found = pattern(CUT).search(text)
+    return len(text[: found.start()].encode(errors="surrogateescape")) if found else 0
 
 
 @cache

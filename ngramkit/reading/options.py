@@ -1,0 +1,47 @@
+"""How to read files, and the tally of what was left out."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from ngramkit.errors import NgramkitError
+from ngramkit.reading.encodings import codec_name
+from ngramkit.storage.places import Place
+
+MAX_RECORD = 256 << 20
+NO_TEXT = "records with no text"
+
+
+@dataclass
+class Reading:
+    encoding: str = "utf-8"
+    format: str | None = None  # None to tell by each file's content.
+    text_field: str = "text"
+    languages: frozenset[str] = frozenset()  # The tags of the WET records to keep; none for all.
+    skip_bad: bool | None = None  # None where the command has no such option.
+    max_record: int = MAX_RECORD  # In bytes. A record is held whole, and so is a word.
+    largest_file: Place | None = None  # Of the job's. It shows what a record with all of its fields looks like.
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.encoding = codec_name(self.encoding)
+
+    def afresh(self) -> Self:
+        """The same options with a tally of its own, for one task."""
+        return replace(self, skipped=Counter())
+
+    def bad(self, where: Callable[[], str], fault: str, what: str = "records") -> None:
+        """Stop at something bad, or tally it. Finding its place can mean reading the file again."""
+        if not self.skip_bad:
+            option = "" if self.skip_bad is None else f", or pass over such {what} with --skip-bad"
+            raise NgramkitError(f"{where()}: {fault}{option}")
+        self.skipped[f"bad {what}"] += 1
+
+    def too_large(self, where: str) -> NgramkitError:
+        remedy = "split it up" if self.max_record == MAX_RECORD else "raise --memory or split it up"
+        return NgramkitError(f"{where}: a record or a word is over the limit of {self.max_record >> 20} MB; {remedy}")
+
+    def no_field(self, names: Sequence[str]) -> str:
+        listed = ", ".join(repr(name[:40]) for name in names[:20]) or "none"
+        return f"no field {self.text_field!r} among {listed}; choose one with --text-field"
