@@ -14,6 +14,8 @@ SECTIONS = {
     "accuracy": "accuracy",
     "counting": "counting",
     "tenfold": "counting",
+    "bounds": "bounds",
+    "spark_bounds": "bounds",
     "spark": "on_spark",
     "spark_tenfold": "on_spark",
     "segmenting": "queries",

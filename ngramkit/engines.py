@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from ngramkit.counting.job import min_counts_for, publish_counts
+from ngramkit.counting.job import DEFAULT_MEMORY, TASK_MEMORY, min_counts_for, publish_counts
 from ngramkit.counting.local import Engine
 from ngramkit.errors import NgramkitError, reporting
 from ngramkit.native.scratch import parse_size
 from ngramkit.reading.content import opened
 from ngramkit.reading.files import find_files
-from ngramkit.reading.options import Reading
+from ngramkit.reading.options import Reading, max_record_for
 from ngramkit.reading.splits import named_format
 from ngramkit.reading.wet import OTHER_LANGUAGES, language_tags, languages_in
 from ngramkit.storage.draft import drafting
@@ -42,8 +42,16 @@ def count(
     `master` runs the job on Spark: a master's URL, `sc://...` for Spark Connect, or "submit" for the
     session that spark-submit or the program has set up. The other options are those of `ngramkit count`.
     """
-    min_counts, limit = min_counts_for(order, min_count), None if memory is None else parse_size(memory)
-    reading = Reading(encoding, format, text_field, language_tags(language) if language else frozenset(), skip_bad)
+    min_counts = min_counts_for(order, min_count)
+    limit = (TASK_MEMORY if master else DEFAULT_MEMORY) if memory is None else parse_size(memory)
+    reading = Reading(
+        encoding,
+        format,
+        text_field,
+        language_tags(language) if language else frozenset(),
+        skip_bad,
+        max_record_for(limit),
+    )
     with ExitStack() as stack:
         sources = places(inputs)
         pipes = [s for s in sources if s == STANDARD_INPUT or (not s.remote and Path(s.path).is_fifo())]
@@ -56,14 +64,15 @@ def count(
         if master:
             from ngramkit.spark.engine import count_files
 
-            manifest = count_files(master, files, reading, draft.folder, min_counts, limit, progress)
+            job, report = count_files(master, files, reading, draft.folder, min_counts, limit, progress)
         else:
             engine = Engine(draft.folder, min_counts, limit, text_bytes)
             exact = all(named_format(file.place) == "text" and file.text_bytes == file.size for file in files)
             with _progress_bar(text_bytes if exact else None, progress) as advance:
-                manifest = engine.count(files, reading, advance)
-        manifest.skipped = dict(+reading.skipped)
-        if reading.skipped[OTHER_LANGUAGES] and not manifest.orders[0].total:
+                job, report = engine.job, engine.count(files, reading, advance)
+        report.skipped.update(reading.skipped)
+        manifest = report.manifest(job)
+        if report.skipped[OTHER_LANGUAGES] and not manifest.orders[0].total:
             with opened(files[0], reading) as content:
                 tags = ", ".join(languages_in(content)) or "none"
             raise NgramkitError(f"{files[0].place}: no record is in --language {language}; its tags are {tags}")

@@ -1,14 +1,19 @@
 import json
 from collections import Counter
+from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import SAMPLE_TEXT, expected_counts, stored_counts, stored_rows, zipf_text
+from support import SAMPLE_TEXT, expected_counts, run, stored_counts, stored_rows, zipf_text
 
 import ngramkit
-from ngramkit.counting import job, local, tally
+from ngramkit import engines
+from ngramkit.counting import job, local, sums, tally
+from ngramkit.counting.pieces import Piece, deal
 from ngramkit.reading import content
 
 pytestmark = pytest.mark.kernels
@@ -29,10 +34,11 @@ def test_rows_do_not_depend_on_how_the_work_is_split(count_text, monkeypatch, or
     monkeypatch.setattr(local, "TASK_BYTES", 700)
     monkeypatch.setattr(job, "BUCKET_ROWS", 150)
     monkeypatch.setattr(tally, "BATCH", 50)
-    monkeypatch.setattr(tally, "row_bytes", lambda order: 1 << 40)  # So that memory is always full.
-    monkeypatch.setattr(local, "DEFAULT_MEMORY", 100_000)
+    monkeypatch.setattr(sums, "FAN_OUT", 4)
+    monkeypatch.setattr(engines, "DEFAULT_MEMORY", 20_000)  # So that tables fill, and buckets are split twice.
+    monkeypatch.setattr(local, "MAX_BUCKETS", 2)
     pieces = count_text(text, order=order, min_count=[1, 2][:order])
-    assert len(list((pieces / "1grams").iterdir())) > 2
+    assert len(list((pieces / "1grams").iterdir())) > 8
     assert stored_rows(pieces) == stored_rows(whole)
 
 
@@ -68,3 +74,23 @@ def test_other_programs_see_plain_columns(sample):
 def test_bad_options(count_text, options, message):
     with pytest.raises(ngramkit.NgramkitError, match=message):
         count_text("a b c", **options)
+
+
+def test_count_and_stats_agree_on_the_tokens(here):
+    Path("a.txt").write_text("One two. Three 4\nfive")
+    assert "Counted 5 tokens" in run("count", "a.txt", "-o", "model").stderr
+    assert ngramkit.stats("model").tokens == 5
+
+
+@pytest.mark.parametrize("word", ["{}", "{:0500}"])
+def test_no_table_and_no_piece_outgrows_its_memory(word):
+    memory, words = 1 << 20, pa.array([word.format(k) for k in range(20_000)], pa.large_string())
+    whole = Piece(words, np.arange(20_000, dtype=np.int32)[:, None], np.ones((20_000, 1), np.int64))
+    pieces = [piece for _ in range(2) for _, piece in deal(whole, 1, memory)]
+    parts = list(sums.summed(iter(pieces), memory))
+    assert max(piece.nbytes for piece in pieces) <= memory // 32
+    assert max(part.nbytes for part in parts) <= memory // 4
+    totals = [
+        (part.words[k].as_py(), n) for part in parts for k, n in zip(part.grams[:, 0], part.values[:, 0], strict=True)
+    ]
+    assert sorted(totals) == sorted((word, 2) for word in words.to_pylist())

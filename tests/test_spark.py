@@ -1,12 +1,14 @@
 """Real Spark: a local session, a Connect server, and a standalone cluster."""
 
 import os
+import random
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import pyarrow as pa
 import pyspark
 import pytest
 from support import (
@@ -23,6 +25,7 @@ from support import (
 )
 
 import ngramkit
+from ngramkit.spark import messages
 
 BIN = Path(pyspark.__file__).parent / "bin"
 JOB = ROOT / "jobs" / "count_ngrams.py"
@@ -190,3 +193,34 @@ def test_a_cluster_that_loses_a_worker_still_counts_exactly(here):
         assert job.wait(400) == 0, Path("job.log").read_text()[-1500:]
     ngramkit.count("big.txt", "local", order=3)
     assert stored_rows("model") == stored_rows("local")
+
+
+def test_messages_travel_as_small_rows_in_any_order():
+    rng = random.Random(0)
+    sent = [messages.Message(2, k, rng.randbytes(size)) for k, size in enumerate([1, 2048, 2049, 5_000_000, 70])]
+    table = pa.Table.from_batches(messages.to_rows(sent, messages.partition_keys(3)))
+    assert max(map(len, table["data"].to_pylist())) == messages.ROW_BYTES
+    for rows in table, table.take(rng.sample(range(len(table)), len(table))):
+        assert sorted(messages.from_rows(rows.to_batches(1000))) == sent
+
+
+IN_A_SESSION = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pyspark.sql import SparkSession
+import ngramkit
+from ngramkit.spark.messages import partition_keys
+
+spark = SparkSession.builder.master("local[2]").getOrCreate()
+ThreadPoolExecutor().submit(ngramkit.count, sys.argv[1], "model", master="submit").result()
+keys = spark.createDataFrame([(key,) for key in partition_keys(7).tolist()], "key int").repartition(7, "key")
+print(keys.rdd.glom().map(len).collect())
+"""
+
+
+def test_a_count_from_a_thread_leaves_the_session_running_and_each_bucket_has_a_partition(here):
+    shown = subprocess.check_output(
+        [sys.executable, "-c", IN_A_SESSION, SAMPLE], env=os.environ | ENVIRONMENT, text=True
+    )
+    assert shown.strip() == str([1] * 7)
+    assert ngramkit.load("model").count("we the") == 1

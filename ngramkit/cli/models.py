@@ -56,7 +56,7 @@ def count(inputs: tuple[str, ...], output: str, **options: Any) -> None:
         raise click.UsageError("Name an INPUT, or pipe text in.")
     started = time.perf_counter()
     manifest = count(inputs or "-", output, progress=sys.stderr.isatty(), **options)
-    read = f"{manifest.orders[0].total:,} tokens in {manifest.input_bytes / 1e6:,.1f} MB"
+    read = f"{manifest.tokens:,} tokens in {manifest.input_bytes / 1e6:,.1f} MB"
     summarize(f"Counted {read} in {time.perf_counter() - started:.1f} s.", manifest, output)
 
 

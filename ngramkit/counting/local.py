@@ -1,62 +1,25 @@
 """The embedded engine: threads in place of executors, and a shuffle that spills to disk."""
 
-import tempfile
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import IO
 
-from ngramkit.counting.job import Job
+from ngramkit.counting.job import DEFAULT_MEMORY, Job, Parcel, Report
 from ngramkit.counting.merge import merge_bucket
-from ngramkit.counting.pieces import Piece
+from ngramkit.counting.shuffle import Shuffle
 from ngramkit.counting.tally import tally
-from ngramkit.errors import reporting
-from ngramkit.native.scratch import MIN_MEMORY, used_up
+from ngramkit.native.scratch import MIN_MEMORY
 from ngramkit.native.threads import cores, in_threads
 from ngramkit.reading.formats import read_text
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split, plan
-from ngramkit.storage.manifest import Manifest, Order
 from ngramkit.storage.places import Place
 
-DEFAULT_MEMORY = 2 << 30
 TASK_BYTES = 16 << 20
+MAX_BUCKETS = 256  # With more, the pieces would be mostly the spellings of their words.
 
-
-class Shuffle:
-    """Pieces by bucket: in memory up to a limit, and past it in a file that vanishes with the process."""
-
-    def __init__(self, memory: int) -> None:
-        self._room = memory
-        self._held: dict[int, list[Piece]] = defaultdict(list)
-        self._spilled: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
-        self._lock = threading.Lock()
-
-    def put(self, pieces: Iterable[tuple[int, Piece]]) -> None:
-        for bucket, piece in pieces:
-            with self._lock:
-                self._room -= piece.nbytes
-                if self._room >= 0:
-                    self._held[bucket].append(piece)
-                    continue
-            data = piece.to_bytes()
-            with self._lock, reporting(tempfile.gettempdir(), "spill counts", "free some space or set TMPDIR"):
-                self._spilled[bucket].append((self._file.seek(0, 2), self._file.write(data)))
-                self._file.flush()
-
-    def take(self, bucket: int) -> Iterator[Piece]:
-        yield from used_up(self._held[bucket])
-        for offset, size in self._spilled[bucket]:
-            with self._lock:
-                self._file.seek(offset)
-                data = self._file.read(size)
-            yield Piece.from_bytes(data)
-
-    def close(self) -> None:
-        self._file.close()
+Task = Callable[[Report], Iterable[Parcel]]
 
 
 class Engine:
@@ -67,52 +30,48 @@ class Engine:
         self._threads = max(1, min(cores(), memory // (4 * MIN_MEMORY), 1 + (text_bytes >> 21)))
         self._shuffle_memory = memory // 6
         self._text_bytes = text_bytes
-        self.job = Job.sized(folder, min_counts, memory * 2 // 3 // self._threads, text_bytes, self._threads)
+        task_memory = memory * 2 // 3 // self._threads
+        self.job = Job.sized(folder, min_counts, task_memory, text_bytes, self._threads, MAX_BUCKETS)
 
-    def count(self, files: list[Split], reading: Reading, advance: Callable[[int], object]) -> Manifest:
+    def count(self, files: list[Split], reading: Reading, advance: Callable[[int], object]) -> Report:
         """Count the files, telling `advance` of each block's bytes."""
         share = self._text_bytes // self._threads + 1
         tasks = iter(plan(files, min(TASK_BYTES, share)))
-        readers = [reading.afresh() for _ in range(self._threads)]
-        sizes: list[int] = []
         stopped = threading.Event()
 
-        def blocks(reader: Reading) -> Iterator[bytes]:
+        def blocks(report: Report) -> Iterator[bytes]:
+            own = reading.afresh()
             try:
-                for block in read_text((split for task in tasks for split in task), reader):
+                for block in read_text((split for task in tasks for split in task), own):
                     if stopped.is_set():
                         return
-                    sizes.append(len(block))
+                    report.input_bytes += len(block)
                     advance(len(block))
                     yield block
             except BaseException:
                 stopped.set()
                 raise
+            report.skipped.update(own.skipped)
 
-        orders = self.reduce([tally(blocks(reader), self.job, share) for reader in readers], stopped)
-        for reader in readers:
-            reading.skipped.update(reader.skipped)
-        return Manifest(orders, input_bytes=sum(sizes))
+        return self.run([lambda report: tally(blocks(report), self.job, share, report)] * self._threads, stopped)
 
-    def reduce(
-        self, sources: Iterable[Iterable[tuple[int, Piece]]], stopped: threading.Event | None = None
-    ) -> list[Order]:
-        """Turn partial counts of the top order into every table."""
-        orders = [Order(min_count) for min_count in self.job.min_counts]
+    def run(self, tasks: Sequence[Task], stopped: threading.Event | None = None) -> Report:
+        """Run the tasks, and then each round on what they send."""
+        job, total = self.job, Report()
         with ExitStack() as stack:
-            shuffles = [Shuffle(self._shuffle_memory) for _ in range(self.job.order + 1)]
-            for shuffle in shuffles:
-                stack.callback(shuffle.close)
-            for _ in in_threads(shuffles[-1].put, sources, self._threads, stopped):
-                pass
-            for order in range(self.job.order, 0, -1):
-                merge = partial(self._merge, order, shuffles[order], shuffles[order - 1])
-                for statistics in in_threads(merge, range(self.job.buckets), self._threads):
-                    orders[order - 1].add(statistics)
-                shuffles[order].close()
-        return orders
+            shuffles = {round: stack.enter_context(Shuffle(self._shuffle_memory)) for round in range(job.order, 0, -1)}
 
-    def _merge(self, order: int, source: Shuffle, target: Shuffle, bucket: int) -> Order:
-        statistics, pieces = merge_bucket(source.take(bucket), self.job, order, bucket)
-        target.put(pieces)
-        return statistics
+            def perform(task: Task) -> Report:
+                for round, bucket, piece in task(report := Report()):
+                    shuffles[round].put([(bucket, piece)])
+                    del piece  # It would keep all that was dealt with it.
+                return report
+
+            for report in in_threads(perform, tasks, self._threads, stopped):
+                total.add(report)
+            for shuffle in shuffles.values():
+                merges = (partial(merge_bucket, shuffle.take(bucket), job, bucket) for bucket in range(job.buckets))
+                for report in in_threads(perform, merges, self._threads):
+                    total.add(report)
+                shuffle.close()
+        return total

@@ -1,58 +1,52 @@
-"""The second half of counting: one bucket's pieces to a Parquet file, and to pieces of the order below.
+"""The second half of counting: one bucket's pieces to Parquet, and to pieces of the order below.
 
 An n-gram hands its count down to its suffix, which also learns of one more word that precedes it.
 A pruned n-gram leaves its weight with its prefix. So each order in turn is a plain sum by key, and
 the smoothers get exactly what they need from before pruning.
 """
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 
 import numpy as np
 
-from ngramkit.counting.job import Job
-from ngramkit.counting.pieces import Piece, deal
+from ngramkit.counting.job import Job, Parcel, Report
+from ngramkit.counting.pieces import Piece
+from ngramkit.counting.sums import rows_that_fit, summed
 from ngramkit.native.jit import Array
-from ngramkit.native.scratch import used_up
-from ngramkit.native.strings import Strings
 from ngramkit.storage.manifest import SMALL_COUNTS, Order
 from ngramkit.storage.tables import Rows, adjusted_counts, write_rows
-from ngramkit.tokens.grams import GramTable
-from ngramkit.tokens.vocabulary import BATCH, BOUNDARY, Vocabulary
+from ngramkit.tokens.vocabulary import BOUNDARY
 
 
-def merge_bucket(
-    pieces: Iterable[Piece], job: Job, order: int, bucket: int
-) -> tuple[Order, Iterator[tuple[int, Piece]]]:
-    """Write the bucket's n-grams. Return their statistics, and the pieces for the next round."""
-    rows = summed(iter(pieces), order, job.columns(order), job.task_memory // 4)
+def merge_bucket(pieces: Iterator[Piece], job: Job, bucket: int, report: Report) -> Iterator[Parcel]:
+    """Write the bucket's n-grams, report their statistics, and yield the pieces for the next round."""
+    for sums in summed(pieces, job.task_memory):
+        yield from _finish(sums, job, bucket, report.orders[sums.order - 1])
+        del sums  # Before the next is made.
+
+
+def _finish(sums: Piece, job: Job, bucket: int, statistics: Order) -> Iterator[Parcel]:
+    order = sums.order
+    rows = Rows(sums.words, sums.grams, dict(zip(job.columns(order), sums.values.T, strict=True)))
     real = rows.grams[:, 1] != BOUNDARY if order > 2 else np.ones(len(rows.grams), bool)  # Not mere padding.
     counts, adjusted = rows.columns["count"], adjusted_counts(rows.grams, rows.columns)
     kept = real & (counts >= job.min_counts[order - 1])
     if order == 1:
         kept |= rows.grams[:, 0] == BOUNDARY
-    statistics = Order(
+    before_pruning = Order(
         distinct=int(np.count_nonzero(real)),
         total=int(counts.sum(where=real)),
         count_of_counts=_small_counts(counts, real),
         count_of_adjusted=_small_counts(adjusted, real),
     )
+    statistics.add(before_pruning)
     statistics.add(write_rows(job.folder, rows if kept.all() else rows.where(kept), bucket))
-    return statistics, _hand_down(rows, real & ~kept, adjusted, job) if order > 1 else iter(())
-
-
-def summed(pieces: Iterator[Piece], order: int, columns: list[str], memory: int) -> Rows:
-    """The pieces added together. A table is slow to grow, so it is sized for as many as fit in `memory`."""
-    held: list[Piece] = []
-    while memory > 0 and (piece := next(pieces, None)):
-        held.append(piece)
-        memory -= piece.nbytes
-    words = Vocabulary(2 * max((len(piece.words) for piece in held), default=0))
-    table = GramTable(order, len(columns), sum(len(piece.grams) for piece in held))
-    for piece in chain(used_up(held), pieces):
-        table.add(words.add(Strings.from_arrow(piece.words)).take(piece.grams), piece.values)
-    grams, values = table.drain()
-    return Rows(words.words.to_arrow(), grams, dict(zip(columns, values.T, strict=True)))
+    if order > 1:
+        pruned = np.flatnonzero(real & ~kept)
+        ones = np.broadcast_to(np.int64(1), len(counts))
+        suffixes = Rows(rows.words, rows.grams[:, 1:], {"count": counts, "preceders": ones})
+        weights = {"pruned_followers": ones[: len(pruned)], "pruned_weight": adjusted[pruned]}
+        yield from hand_down([suffixes, Rows(rows.words, rows.grams[pruned, :-1], weights)], job)
 
 
 def _small_counts(counts: Array, real: Array) -> list[int]:
@@ -60,17 +54,34 @@ def _small_counts(counts: Array, real: Array) -> list[int]:
     return [int(np.count_nonzero(small == count)) for count in range(1, SMALL_COUNTS + 1)]
 
 
-def _hand_down(rows: Rows, pruned: Array, adjusted: Array, job: Job) -> Iterator[tuple[int, Piece]]:
-    order = rows.grams.shape[1] - 1
-    width = len(job.columns(order))
-    grams, values = rows.grams[:, 1:], np.zeros((len(rows.grams) + np.count_nonzero(pruned), width), np.int64)
-    values[: len(grams), 0], values[: len(grams), 1] = rows.columns["count"], 1
-    if pruned.any():
-        values[len(grams) :, 2], values[len(grams) :, 3] = 1, adjusted[pruned]
-        grams = np.concatenate([grams, rows.grams[pruned, :-1]])
-    if order == 1:  # Longer n-grams seldom repeat within a bucket, and summing them here would not pay.
-        table = GramTable(1, width, len(rows.words) + BATCH)
-        for first in range(0, len(grams), BATCH):
-            table.add(grams[first : first + BATCH], values[first : first + BATCH])
-        grams, values = table.drain()
-    yield from deal(rows.words, grams, values, job.buckets)
+def hand_down(shares: list[Rows], job: Job) -> Iterator[Parcel]:
+    """Send rows to the round below. Each share adds to some of that order's columns."""
+    words, order = shares[0].words, shares[0].grams.shape[1]
+    names = job.columns(order)
+    if order == 1:
+        yield from job.send(_by_word(shares, names))
+        return
+    # Longer n-grams seldom repeat within a bucket, and summing them here would not pay.
+    step = rows_that_fit(job.task_memory, order, len(names))
+    for _, grams, columns in shares:
+        for first in range(0, len(grams), step):
+            part = slice(first, first + step)
+            yield from job.send(Piece(words, grams[part], _filled(names, columns, part)))
+
+
+def _filled(names: list[str], columns: dict[str, Array], part: slice) -> Array:
+    """Part of the columns side by side, with zeros for those that are missing."""
+    values = np.zeros((len(next(iter(columns.values()))[part]), len(names)), np.int64)
+    for name, column in columns.items():
+        values[:, names.index(name)] = column[part]
+    return values
+
+
+def _by_word(shares: list[Rows], names: list[str]) -> Piece:
+    words = shares[0].words
+    sums = np.zeros((len(names), len(words)), np.int64)
+    for _, grams, columns in shares:
+        for name, column in columns.items() if len(grams) else ():
+            np.add.at(sums[names.index(name)], grams[:, 0], column)
+    used = np.flatnonzero(sums.any(axis=0))
+    return Piece(words, used.astype(np.int32)[:, None], np.ascontiguousarray(sums.T[used]))

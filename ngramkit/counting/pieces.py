@@ -1,6 +1,8 @@
 """Deal partial sums out into buckets, as pieces that a shuffle can carry."""
 
+import struct
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +10,13 @@ import pyarrow as pa
 
 from ngramkit.native.bits import mix, scale
 from ngramkit.native.jit import Array, kernel
-from ngramkit.native.strings import Strings
+from ngramkit.native.strings import Strings, offsets_of
 from ngramkit.tokens.scan import Spans
 from ngramkit.tokens.vocabulary import word_keys
 
+HEAD = struct.Struct("<ii5b")
 PRIME = 2**31 - 1
+PIECES_IN_MEMORY = 32  # So that a table can stop close to its limit.
 
 
 class Piece(NamedTuple):
@@ -23,51 +27,79 @@ class Piece(NamedTuple):
     values: Array
 
     @property
+    def order(self) -> int:
+        return int(self.grams.shape[1])
+
+    @property
     def nbytes(self) -> int:
         return int(self.words.nbytes + self.grams.nbytes + self.values.nbytes)
 
     def to_bytes(self) -> bytes:
-        words, values = Strings.from_arrow(self.words), self.values.astype(np.min_scalar_type(self.values.max()))
-        sizes = np.array([words.size, *self.grams.shape, values.shape[1], values.itemsize], np.int64)
-        return b"".join([sizes.data, words.offsets.data, self.grams.data, values.data, words.data.data])
+        """The sizes, then the words' lengths, the n-grams and the sums in as few bytes as hold them, then the words."""
+        words = Strings.from_arrow(self.words)
+        text, offsets = words.part(0, words.size)
+        arrays = [
+            array.astype(np.min_scalar_type(array.max())) for array in (np.diff(offsets), self.grams, self.values)
+        ]
+        sizes = HEAD.pack(words.size, *self.grams.shape, self.values.shape[1], *(array.itemsize for array in arrays))
+        return b"".join([sizes, *(array.data for array in arrays), text.data])
 
     @classmethod
-    def from_bytes(cls, data: bytes | pa.Buffer) -> "Piece":
-        memory = np.frombuffer(data, np.uint8).copy()  # The copy is aligned.
-        words, rows, order, width, value_bytes = memory[:40].view(np.int64)
-        sizes = [40, 8 * (words + 1), 4 * rows * order, value_bytes * rows * width]
-        _, offsets, grams, values, text = np.split(memory, np.cumsum(sizes))
+    def from_bytes(cls, data: bytes | bytearray) -> "Piece":
+        words, rows, order, width, *item_sizes = HEAD.unpack_from(data)
+        arrays, at = [], HEAD.size
+        for size, item_size in zip((words, rows * order, rows * width), item_sizes, strict=True):
+            arrays.append(np.frombuffer(data, f"<u{item_size}", size, at))
+            at += size * item_size
+        lengths, grams, values = arrays
         return cls(
-            Strings(text, offsets.view(np.int64)).to_arrow(),
-            grams.view(np.int32).reshape(rows, order),
-            values.view(f"u{value_bytes}").astype(np.int64).reshape(rows, width),
+            Strings(np.frombuffer(data[at:], np.uint8), offsets_of(lengths)).to_arrow(),
+            grams.astype(np.int32).reshape(rows, order),
+            values.astype(np.int64).reshape(rows, width),
         )
 
 
-def deal(words: pa.Array, grams: Array, values: Array, buckets: int) -> Iterator[tuple[int, Piece]]:
-    """A piece for each bucket. An n-gram's bucket depends on its words alone, on any machine."""
+def deal(sums: Piece, buckets: int, memory: int, depth: int = 0) -> Iterator[tuple[int, Piece]]:
+    """Each bucket's share, in pieces that are small beside `memory`.
+
+    An n-gram's bucket depends on its words alone, on any machine. Each `depth` hashes them in another way.
+    """
+    words, grams, values = sums
     spelled = Strings.from_arrow(words)
-    keys = word_keys(spelled.data, Spans(spelled.offsets[:-1], spelled.offsets[1:]))
+    hashes = (word_keys(spelled.data, Spans(spelled.offsets[:-1], spelled.offsets[1:])) % PRIME).astype(np.int32)
     homes, ends = np.empty(len(grams), np.int32), np.zeros(buckets, np.int64)
-    dealt, sums = np.empty(grams.shape, np.int32), np.empty_like(values)
-    _sort_by_bucket(grams, values, (keys % PRIME).astype(np.int32), homes, ends, dealt, sums)
-    del grams, values, homes
-    renamed, used = np.zeros(len(words), np.int32), np.empty(len(words) + 1, np.int32)
-    for bucket, (start, end) in enumerate(zip([0, *ends], ends, strict=False)):
-        if start < end:
-            count = _renumber(dealt[start:end].reshape(-1), renamed, used)
-            yield bucket, Piece(words.take(used[:count]), dealt[start:end], sums[start:end])
+    dealt = Piece(words, np.empty(grams.shape, np.int32), np.empty(values.shape, np.int64))
+    _sort_by_bucket(grams, values, hashes, depth, homes, ends, dealt.grams, dealt.values)
+    del sums, grams, values, spelled, hashes, homes
+    yield from _cut(dealt, ends.tolist(), memory // PIECES_IN_MEMORY)
+
+
+def _cut(whole: Piece, ends: list[int], most_bytes: int) -> Iterator[tuple[int, Piece]]:
+    """The rows up to each end, with its number, as pieces that have only their own words."""
+    renamed, used = np.zeros(len(whole.words), np.int32), np.empty(len(whole.words) + 1, np.int32)
+    for number, (start, end) in enumerate(pairwise([0, *ends])):
+        if start == end:
+            continue
+        count = _renumber(whole.grams[start:end].reshape(-1), renamed, used)
+        piece = Piece(whole.words.take(used[:count]), whole.grams[start:end], whole.values[start:end])
+        if (parts := min(piece.nbytes // most_bytes + 1, end - start)) == 1:
+            yield number, piece
+        else:
+            for _, smaller in _cut(piece, [(end - start) * k // parts for k in range(1, parts + 1)], most_bytes):
+                yield number, smaller
 
 
 @kernel(patience=30_000)
 def _sort_by_bucket(
-    grams: Array, values: Array, hashes: Array, homes: Array, ends: Array, dealt: Array, sums: Array
+    grams: Array, values: Array, hashes: Array, depth: int, homes: Array, ends: Array, dealt: Array, sums: Array
 ) -> None:
     """A counting sort into `dealt` and `sums`, which leaves each bucket's end in `ends`."""
     for row in range(len(grams)):
         hashed = 0
         for k in range(grams.shape[1]):
             hashed = mix(hashed, hashes[grams[row, k]])
+        for _ in range(depth):
+            hashed = mix(hashed, 0)
         homes[row] = scale(hashed, len(ends))
     for row in range(len(grams)):
         ends[homes[row]] += 1

@@ -13,6 +13,7 @@ import numpy as np
 from ngramkit.engines import count
 from ngramkit.errors import NgramkitError, reporting
 from ngramkit.evaluation.measures import Evaluation, evaluate, perplexity, unspaced_accuracy
+from ngramkit.exploration.statistics import stats
 from ngramkit.language.model import Model, load
 from ngramkit.reading.formats import read_lines
 from ngramkit.reading.options import Reading
@@ -78,7 +79,7 @@ def learning_curve(
                 model = _counted(parts.training[: k + 1], order)
                 surprise = perplexity(model, [parts.held_out], Reading(format="text"))
                 accuracy = unspaced_accuracy(model, [parts.held_out], Reading(format="text"))
-                tokens = model.stored.manifest.orders[0].total
+                tokens = stats(model, top=1).tokens
                 points.append(
                     Point(share, tokens, surprise.perplexity, surprise.unknown_rate, accuracy.exact, accuracy.word_f1)
                 )

@@ -105,7 +105,8 @@ def _looks_ranked(lines: Lines, name: str, layout: Layout) -> bool:
     if len(words) < LONG_LIST or (np.diff(lengths) >= 0).all():
         return False
     first = lengths[: max(len(lengths) // 20, LONG_LIST // 4)]
-    lowered = pc.utf8_lower(words[: len(first)])  # Further down, words of equal count may be in alphabetical order.
+    # Far apart, since neighbours of equal count are often in alphabetical order too.
+    lowered = pc.utf8_lower(words[: len(first) : len(first) // 25])
     is_alphabetical = pc.mean(pc.less_equal(lowered[:-1], lowered[1:])).as_py() > 0.8
     # Common words are short (Zipf). In a shuffled list, the first would hardly be four standard errors shorter.
     return not is_alphabetical and bool(lengths.mean() - first.mean() > 4 * lengths.std() / len(first) ** 0.5)

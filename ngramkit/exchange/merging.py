@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramkit.counting.job import Job, Parcel, Report
 from ngramkit.counting.local import Engine
-from ngramkit.counting.pieces import Piece, deal
+from ngramkit.counting.pieces import Piece
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.blending import blend
 from ngramkit.exchange.counts import Counts, write_tables
@@ -81,10 +83,10 @@ def _recount(parts: list[Stored], folder: Place, memory: int | None) -> Manifest
     """Feed the models to the second half of the counting engine, as if they were its first half's output."""
     rows = sum(part.manifest.orders[-1].rows for part in parts)
     engine = Engine(folder, (1,) * len(parts[0].manifest.orders), memory, rows * BYTES_PER_ROW)
-    return Manifest(engine.reduce([_pieces(part, engine.job.buckets) for part in parts]))
+    return engine.run([partial(_parcels, part, engine.job) for part in parts]).manifest(engine.job)
 
 
-def _pieces(part: Stored, buckets: int) -> Iterator[tuple[int, Piece]]:
+def _parcels(part: Stored, job: Job, _: Report) -> Iterator[Parcel]:
     """The top order, with the shorter n-grams that open a sentence padded to its length."""
     top = len(part.manifest.orders)
     for order in range(min(2, top), top + 1):
@@ -93,4 +95,4 @@ def _pieces(part: Stored, buckets: int) -> Iterator[tuple[int, Piece]]:
             if order < top:
                 opens = np.asarray(pc.equal(words, pa.scalar("", words.type)))[grams[:, 0]]
                 grams, counts = np.pad(grams[opens], ((0, 0), (top - order, 0)), "edge"), counts[opens]
-            yield from deal(words, grams, counts[:, None].copy(), buckets)
+            yield from job.send(Piece(words, grams, counts[:, None].copy()))

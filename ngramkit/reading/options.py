@@ -13,6 +13,11 @@ MAX_RECORD = 256 << 20
 NO_TEXT = "records with no text"
 
 
+def max_record_for(memory: int) -> int:
+    """A record or a word is held whole, and copied several times on its way."""
+    return min(max(memory // 16, 8 << 20), MAX_RECORD)
+
+
 @dataclass
 class Reading:
     encoding: str = "utf-8"

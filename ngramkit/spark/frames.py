@@ -5,13 +5,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from ngramkit.counting.job import Job, min_counts_for, publish_counts
+from ngramkit.counting.job import TASK_MEMORY, min_counts_for, publish_counts
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model
 from ngramkit.native.scratch import parse_size
 from ngramkit.native.threads import one_thread
 from ngramkit.segmentation.segmenter import Segmenter
-from ngramkit.spark.engine import TASK_MEMORY, count_column
+from ngramkit.spark.engine import count_column, sized_job
 from ngramkit.spark.session import Column, DataFrame, one_line_errors, parallelism
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
@@ -47,8 +47,10 @@ def count(
             with one_line_errors():
                 text_bytes = texts.select(functions.sum(functions.octet_length("text"))).collect()[0][0] or 0
         workers = parallelism(df.sparkSession)
-        job = Job.sized(draft.folder, min_counts, parse_size(memory), text_bytes, workers)
-        return publish_counts(draft, count_column(texts, job, text_bytes // workers), f"column {column!r}")
+        job = sized_job(draft.folder, min_counts, parse_size(memory), text_bytes, workers)
+        return publish_counts(
+            draft, count_column(texts, job, text_bytes // workers).manifest(job), f"column {column!r}"
+        )
 
 
 def segment(column: Column | str, model: Model | Location | None = None, **options: Any) -> Column:

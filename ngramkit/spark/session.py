@@ -4,30 +4,45 @@ import os
 import re
 import shutil
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from ngramkit.errors import NgramkitError, first_line, needing
 
 with needing("spark"):
     import pandas  # noqa: F401  (mapInArrow refuses to run without it.)
+    from pyspark import SparkContext
     from pyspark.errors import PySparkException
     from pyspark.sql import Column, DataFrame, SparkSession
 
 __all__ = ["Column", "DataFrame", "one_line_errors", "parallelism", "session"]
 
-# Spark batches rows by count, and ours are megabytes each.
-BATCH_BYTES = {"spark.sql.execution.arrow.maxBytesPerBatch": str(16 << 20)}
+_own_session = threading.Lock()
 
 
 @contextmanager
 def session(master: str, progress: bool) -> Iterator[SparkSession]:
-    """A session on `master`. One that the program already has is used as it is, and left running."""
-    if running := SparkSession.getActiveSession():
-        yield running
-        return
-    builder = SparkSession.builder.config(map=dict(BATCH_BYTES))
+    """A session on `master`. One that the program already has, in any thread, is used as it is and left running."""
+    with _own_session:  # Or one thread could take up a session that another is about to stop.
+        running = _running()
+        if running is None:
+            with _started(master, progress) as spark:
+                yield spark
+            return
+    yield running
+
+
+def _running() -> SparkSession | None:
+    with suppress(PySparkException):
+        return SparkSession.active()
+    return SparkSession.builder.getOrCreate() if SparkContext._active_spark_context else None
+
+
+@contextmanager
+def _started(master: str, progress: bool) -> Iterator[SparkSession]:
+    builder = SparkSession.Builder()
     if master.startswith("sc://"):
         builder = builder.remote(master)
     else:

@@ -36,7 +36,7 @@ class Order:
         for k in range(SMALL_COUNTS):
             self.count_of_counts[k] += part.count_of_counts[k]
             self.count_of_adjusted[k] += part.count_of_adjusted[k]
-        self.files = dict(sorted((self.files | part.files).items()))
+        self.files |= part.files
 
 
 @dataclass
@@ -49,6 +49,8 @@ class Manifest:
     blended: bool = False  # The counts are probabilities on an arbitrary scale.
     backoff: bool = False  # The tables carry their own probabilities, from an ARPA file.
     tokenizer: dict[str, Any] = field(default_factory=SETTINGS.copy)
+    # The words and numbers that were just counted. It is not stored: the unigram table has the same.
+    tokens: int | None = field(default=None, compare=False)
 
     @property
     def files(self) -> dict[str, int]:
@@ -56,6 +58,7 @@ class Manifest:
 
     def to_json(self) -> bytes:
         body = asdict(self)
+        del body["tokens"]
         return json.dumps({"format": FORMAT, "checksum": _checksum(body), **body}, indent=1).encode()
 
 

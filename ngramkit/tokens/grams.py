@@ -29,11 +29,16 @@ class GramTable:
         """A row of sums for each slot. A free one's are zero."""
         return self._slots["values"]
 
+    def capacity_for(self, more: int) -> int:
+        """How many n-grams the table will have slots for, once it has taken that many more."""
+        capacity = int(MAX_LOAD * len(self._slots))
+        return capacity if self.size + more <= capacity else 2 * self.size + more
+
     def add(self, grams: Array, values: Array) -> None:
         """Add `values` to the n-gram that begins each row."""
-        if self.size + len(grams) > MAX_LOAD * len(self._slots):
+        if (capacity := self.capacity_for(len(grams))) > self.capacity_for(0):
             old = self.drain()
-            self._slots = self._zeros(int((2 * len(old[0]) + len(grams)) / MAX_LOAD) + 16, self._slots.dtype)
+            self._slots = self._zeros(int(capacity / MAX_LOAD) + 16, self._slots.dtype)
             self.add(*old)
         self.size += self._visit(grams, 0, np.ascontiguousarray(values), True)
 

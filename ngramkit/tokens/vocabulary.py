@@ -65,8 +65,8 @@ class Vocabulary:
         return WordTable(self._table.slots, *self.words)
 
     @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in self._table)
+    def text_bytes(self) -> int:
+        return int(self._table.offsets[self.size])
 
     def _reserve(self, words: int, size: int) -> None:
         slots, data, offsets = self._table
