@@ -13,7 +13,7 @@ from ngramkit.errors import NgramkitError, reporting
 from ngramkit.native.scratch import parse_size
 from ngramkit.reading.content import opened
 from ngramkit.reading.files import find_files
-from ngramkit.reading.options import Reading, max_record_for
+from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import named_format
 from ngramkit.reading.wet import OTHER_LANGUAGES, language_tags, languages_in
 from ngramkit.storage.draft import drafting
@@ -45,12 +45,7 @@ def count(
     min_counts = min_counts_for(order, min_count)
     limit = (TASK_MEMORY if master else DEFAULT_MEMORY) if memory is None else parse_size(memory)
     reading = Reading(
-        encoding,
-        format,
-        text_field,
-        language_tags(language) if language else frozenset(),
-        skip_bad,
-        max_record_for(limit),
+        encoding, format, text_field, language_tags(language) if language else frozenset(), skip_bad, limit
     )
     with ExitStack() as stack:
         sources = places(inputs)

@@ -7,6 +7,8 @@ is when the table is emptied to be dealt or written. A task that finds no room e
 from collections.abc import Iterator
 from itertools import chain
 
+import pyarrow as pa
+
 from ngramkit.counting.pieces import Piece, deal
 from ngramkit.counting.shuffle import Shuffle
 from ngramkit.native.scratch import used_up
@@ -32,6 +34,7 @@ class Sums:
 
     def start(self) -> None:
         """Take the memory for an empty table."""
+        pa.default_memory_pool().release_unused()  # Arrow's allocator would keep what numpy is about to need.
         rows, words = self._expected
         self.table, self.words = GramTable(self._order, self._width, rows), Vocabulary(words)
 

@@ -16,7 +16,6 @@ from ngramkit.reading.content import Content
 from ngramkit.reading.delimited import rows_under
 from ngramkit.reading.layouts import COUNT, LAYOUTS, Layout, layouts_of
 from ngramkit.reading.small import refuse_hunspell
-from ngramkit.tokens.definition import last_cut
 
 Counted = Iterator[tuple[pa.Array, Array]]  # Keys and their counts, a block at a time.
 
@@ -129,7 +128,7 @@ def _counts(groups: pa.StructArray) -> Array:
 def _json_object(content: Content) -> Counted:
     """One object of counts, as pyspellchecker keeps and as a dumped `Counter` is."""
     data = bytearray()
-    for block in content.blocks(last_cut):
+    for block in content.blocks(whole_lines=False):
         data += block.data
         if len(data) > content.reading.max_record:
             raise content.reading.too_large(str(content.place))

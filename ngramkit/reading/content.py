@@ -15,6 +15,7 @@ from ngramkit.reading.compression import codec_of, decompressed
 from ngramkit.reading.encodings import BYTE_ORDER_MARK, encoding_of
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split
+from ngramkit.tokens.definition import last_cut
 
 BLOCK = 1 << 20  # Small enough for a block's tokens to stay in the processor's cache.
 HEAD = 1 << 16
@@ -58,9 +59,9 @@ class Content:
         self.file.seek(0)
         return decompressed(self.file, self.codec, self.place) if self.codec else self.file
 
-    def blocks(self, cut: Callable[[bytes], int] = after_last_line) -> Iterator[Block]:
-        """The split's text, in blocks that end where `cut` allows."""
-        return map(self._checked, recut(self._chunks(), cut, self.reading, self.line_at))
+    def blocks(self, whole_lines: bool = True) -> Iterator[Block]:
+        """The split's text, in blocks of whole lines, or else of whole tokens."""
+        return map(self._checked, recut(self._chunks(), whole_lines, self.reading, self.line_at))
 
     def line_at(self, offset: int) -> str:
         """The file and line number of an offset in its text."""
@@ -110,10 +111,9 @@ class Content:
         return lambda chunk, is_last: decoder.decode(chunk, is_last).encode()
 
 
-def recut(
-    chunks: Iterable[Block], cut: Callable[[bytes], int], reading: Reading, where: Callable[[int], str]
-) -> Iterator[Block]:
-    """The chunks, joined and cut again at the last place in each that `cut` allows (it returns zero for none)."""
+def recut(chunks: Iterable[Block], whole_lines: bool, reading: Reading, where: Callable[[int], str]) -> Iterator[Block]:
+    """The chunks, joined and cut again at the end of each one's last line, or else of its last token."""
+    cut, limit = (after_last_line, reading.max_record) if whole_lines else (last_cut, reading.max_word)
     held: list[bytes | memoryview] = []
     size = offset = 0
     for start, chunk in chunks:
@@ -123,8 +123,8 @@ def recut(
             yield Block(offset, b"".join([*held, memoryview(chunk)[:end]]))
             held, size, offset = [], 0, start + end
         held.append(chunk[end:])
-        if (size := size + len(chunk) - end) > reading.max_record:
-            raise reading.too_large(where(offset))
+        if (size := size + len(chunk) - end) > limit:
+            raise reading.too_large(where(offset), is_word=not whole_lines)
     if size:
         yield Block(offset, b"".join(held))
 

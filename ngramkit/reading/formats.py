@@ -15,12 +15,11 @@ from ngramkit.reading.recognizing import NOT_PROSE, UNREADABLE, format_of
 from ngramkit.reading.splits import Split
 from ngramkit.reading.wet import wet
 from ngramkit.storage.places import Place
-from ngramkit.tokens.definition import last_cut
 
 
 def plain(content: Content) -> Iterator[bytes]:
     """Lines of any length: a long one is cut between tokens."""
-    return (block.data for block in content.blocks(last_cut))
+    return (block.data for block in content.blocks(whole_lines=False))
 
 
 READERS: dict[str, Callable[[Content], Iterator[bytes]]] = {
@@ -52,7 +51,7 @@ def read_text(splits: Iterable[Split], reading: Reading) -> Iterator[bytes]:
 def in_blocks(text: bytes, where: str, reading: Reading) -> Iterator[bytes]:
     """A long text, cut between tokens."""
     chunks = (Block(start, text[start : start + BLOCK]) for start in range(0, len(text), BLOCK))
-    return (block.data for block in recut(chunks, last_cut, reading, lambda _: where))
+    return (block.data for block in recut(chunks, whole_lines=False, reading=reading, where=lambda _: where))
 
 
 def read_lines(sources: Sequence[Place], reading: Reading, any_lines: bool = False) -> Iterator[Strings]:

@@ -9,7 +9,6 @@ from typing import Any
 
 from ngramkit.errors import NgramkitError
 from ngramkit.reading.content import Block, Content, opened
-from ngramkit.tokens.definition import last_cut
 
 Values = Iterator[tuple[Callable[[], str], Any]]  # With each comes a way to name its place.
 
@@ -52,7 +51,7 @@ class _Document:
     """JSON that is laid out in any way. It is read a little at a time, so an array may be of any size."""
 
     def __init__(self, content: Content) -> None:
-        self._content, self._blocks = content, content.blocks(last_cut)
+        self._content, self._blocks = content, content.blocks(whole_lines=False)
         self._text, self._at, self._offset = "", 0, 0  # The last is that of the text's start, in the file.
 
     def values(self) -> Values:

@@ -13,11 +13,6 @@ MAX_RECORD = 256 << 20
 NO_TEXT = "records with no text"
 
 
-def max_record_for(memory: int) -> int:
-    """A record or a word is held whole, and copied several times on its way."""
-    return min(max(memory // 16, 8 << 20), MAX_RECORD)
-
-
 @dataclass
 class Reading:
     encoding: str = "utf-8"
@@ -25,7 +20,7 @@ class Reading:
     text_field: str = "text"
     languages: frozenset[str] = frozenset()  # The tags of the WET records to keep; none for all.
     skip_bad: bool | None = None  # None where the command has no such option.
-    max_record: int = MAX_RECORD  # In bytes. A record is held whole, and so is a word.
+    memory: int = 1 << 62  # Of the job. It limits what must be held whole.
     largest_file: Place | None = None  # Of the job's. It shows what a record with all of its fields looks like.
     skipped: Counter[str] = field(default_factory=Counter)
 
@@ -43,9 +38,19 @@ class Reading:
             raise NgramkitError(f"{where()}: {fault}{option}")
         self.skipped[f"bad {what}"] += 1
 
-    def too_large(self, where: str) -> NgramkitError:
-        remedy = "split it up" if self.max_record == MAX_RECORD else "raise --memory or split it up"
-        return NgramkitError(f"{where}: a record or a word is over the limit of {self.max_record >> 20} MB; {remedy}")
+    @property
+    def max_record(self) -> int:
+        return min(max(self.memory // 16, 8 << 20), MAX_RECORD)
+
+    @property
+    def max_word(self) -> int:
+        """A word is copied several times for each n-gram that holds it."""
+        return min(max(self.memory // 128, 2 << 20), MAX_RECORD)
+
+    def too_large(self, where: str, is_word: bool = False) -> NgramkitError:
+        what, limit = ("word", self.max_word) if is_word else ("record", self.max_record)
+        remedy = "split it up" if limit == MAX_RECORD else "raise --memory or split it up"
+        return NgramkitError(f"{where}: a {what} is over the limit of {limit >> 20} MB; {remedy}")
 
     def no_field(self, names: Sequence[str]) -> str:
         listed = ", ".join(repr(name[:40]) for name in names[:20]) or "none"

@@ -32,8 +32,8 @@ REPORTS = 0  # In place of a round: a report rides along to the driver.
 
 
 def sized_job(folder: Place, min_counts: tuple[int, ...], memory: int, text_bytes: int, workers: int) -> Job:
-    """A quarter of the memory is for the messages that are on their way in and out."""
-    return Job.sized(folder, min_counts, memory * 3 // 4, text_bytes, workers, MAX_BUCKETS)
+    """A third of the memory is for the messages that are on their way in and out."""
+    return Job.sized(folder, min_counts, memory * 2 // 3, text_bytes, workers, MAX_BUCKETS)
 
 
 def count_files(
@@ -81,7 +81,7 @@ def _count_splits(
 
 
 def _count_rows(job: Job, text_bytes: int, batches: Batches, report: Report) -> Iterator[Parcel]:
-    reading, where = Reading(skipped=report.skipped), "the DataFrame"
+    reading, where = Reading(memory=job.task_memory, skipped=report.skipped), "the DataFrame"
     texts = (text for batch in batches for text in as_lines(batch[0], where, reading))
     blocks = (block for text in texts for block in in_blocks(text, where, reading))
     return tally(_measured(blocks, report), job, text_bytes, report)
@@ -113,7 +113,6 @@ def _merge_stage(job: Job, round: int, batches: Batches) -> Batches:
 
 def _messages(parcels: Iterable[Parcel], report: Report) -> Iterator[Message]:
     """The parcels, and then the report. Every attempt at a task sends that to one place, so only one arrives."""
-    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own allocator keeps what numpy could reuse.
     yield from map(_as_message, parcels)
     yield Message(
         REPORTS, _partition(), json.dumps({**vars(report), "orders": list(map(asdict, report.orders))}).encode()

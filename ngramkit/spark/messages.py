@@ -1,7 +1,7 @@
 """Messages of any size, as small rows for Spark's shuffle.
 
-Spark hands rows to Python 10,000 at a time, whatever their size. So a message is cut into rows of a few
-kilobytes, and no version or setting of Spark can make a batch large.
+Spark hands rows to Python 10,000 at a time, whatever their size. So a message is cut into rows of a
+kilobyte, and no version or setting of Spark can make a batch large.
 """
 
 import secrets
@@ -14,7 +14,7 @@ import pyarrow as pa
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
 
-ROW_BYTES = 2048
+ROW_BYTES = 1024
 BATCH_BYTES = 1 << 21
 COLUMNS = {"key": "int", "round": "int", "bucket": "int", "message": "long", "size": "long", "start": "long"}
 SCHEMA = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items()) + ", data binary"
@@ -97,8 +97,8 @@ def _murmur(keys: Array) -> Array:
     def rotated(values: Array, bits: int) -> Array:
         return values << bits | values >> (32 - bits)
 
-    hashed: Array = rotated(keys * np.uint32(0xCC9E2D51), 15) * np.uint32(0x1B873593) ^ 42
+    hashed = rotated(keys * np.uint32(0xCC9E2D51), 15) * np.uint32(0x1B873593) ^ 42
     hashed = (rotated(hashed, 13) * 5 + np.uint32(0xE6546B64)) ^ 4
     for shift, factor in (16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1):
         hashed = (hashed ^ hashed >> shift) * np.uint32(factor)
-    return hashed
+    return np.asarray(hashed)

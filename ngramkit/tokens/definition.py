@@ -59,7 +59,7 @@ def last_cut(data: bytes) -> int:
     if end := data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1 or data.rfind(b" ") + 1:
         return end
     text = data.decode(errors="surrogateescape")
-    found = pattern(CUT).search(text)
+    found = None if text.isalpha() else pattern(CUT).search(text)
     return len(text[: found.start()].encode(errors="surrogateescape")) if found else 0
 
 
