@@ -29,6 +29,7 @@ TABLES = {
     "count first": "30\tnew\n12\tyork\n10\tnew york\n",
     "ranks": "1 new 30\n2 york 12\n3 new york 10\n",
     "ranks with commas": "1,new,30\n2,york,12\n3,new york,10\n",
+    "quoted ranks": '"1"\t"new"\t"30"\n"2"\t"york"\t"12"\n"3"\t"new york"\t"10"\n',
     "leipzig": "1\t!\t5\n101\tnew\t30\n102\tyork\t12\n103\tNew York\t10\n",
     "n for the rank": "n,word,count\n1,new,30\n2,york,12\n3,new york,10\n",
     "n for the count": "word,n\nnew,30\nyork,12\nnew york,10\n",

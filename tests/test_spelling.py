@@ -159,3 +159,9 @@ def test_a_hunspell_dictionary_is_no_word_list(sample, here):
     (here / "en.dic").write_text("2\nrun/SG\nthe\n")
     with pytest.raises(ngramkit.NgramkitError, match="Hunspell"):
         ngramkit.train_errors([("tirne", "time")], "out", model=sample, lexicon="en.dic")
+
+
+def test_an_id_is_never_an_input(here):
+    (here / "pairs").write_text("id,truth\n1,time\n2,name\n")
+    with pytest.raises(ngramkit.NgramkitError, match="line 2: it has no second column"):
+        read_pairs("pairs")

@@ -14,7 +14,8 @@ class Layout(NamedTuple):
 
 WHOLE = r"\d{1,18}"
 # As spreadsheets write it too: 12.0 or 1.2E+03. 1.200 and 1,200 mean different things in different places.
-COUNT = rf"(?P<count>{WHOLE}(?:\.0)?|[1-9](?:\.\d+)?[eE]\+?(?:0?\d|1[0-7]))"
+NUMBER = rf"{WHOLE}(?:\.0)?|[1-9](?:\.\d+)?[eE]\+?(?:0?\d|1[0-7])"
+COUNT = rf"(?P<count>{NUMBER})"
 GAP = r"(?:[ \t]+|[,;] *)"
 # Of those that fit a file equally well, the first is likeliest.
 LAYOUTS = {
@@ -22,7 +23,9 @@ LAYOUTS = {
     "books-v2": Layout(rf"(?P<key>[^\t]+)\t\d+\t(?P<count>{WHOLE})\t\d+", "words, year, matches and volumes"),
     "quoted": Layout(rf'"(?P<key>[^\t]+)"\t"?{COUNT}"?', "quoted words, a tab and a whole count"),
     "tsv": Layout(rf"(?P<key>[^\t]+?) *\t+ *{COUNT}", "words, a tab and a whole count"),
-    "numbered": Layout(rf"(?P<id>\d+)\.?{GAP}(?P<key>[^\t]+?){GAP}{COUNT}", "a rank, words and a whole count"),
+    "numbered": Layout(
+        rf'"?(?P<id>{NUMBER})\.?"?{GAP}"?(?P<key>[^\t]+?)"?{GAP}"?{COUNT}"?', "a rank, words and a whole count"
+    ),
     "symspell": Layout(rf"(?P<key>[^\t]+?)[ \t]+{COUNT}", "words, a space and a whole count"),
     "pairs": Layout(rf'"?(?P<key>[^\t,;]+?)"?[,;] *"?{COUNT}"?', "words, a comma and a whole count"),
     "jieba": Layout(rf"(?P<key>[^\s,;]+){GAP}{COUNT}(?:{GAP}[a-zA-Z]+)?", "a word, a whole count and a tag"),
@@ -54,6 +57,6 @@ def layouts_of(lines: Sequence[str]) -> list[str]:
 
 def _are_ids(matches: list[re.Match[str]]) -> bool:
     """Whether the first numbers are ids or ranks: ever rising, rising as the counts fall, or 1, 2, 3 in any order."""
-    ids, counts = [int(m["id"][:19]) for m in matches], [float(m["count"]) for m in matches]
+    ids, counts = [int(float(m["id"])) for m in matches], [float(m["count"]) for m in matches]
     are_ranks = ids == sorted(ids) and ids[0] < ids[-1] and counts == sorted(counts, reverse=True)
     return ids == sorted(set(ids)) or are_ranks or are_serial([str(number) for number in sorted(ids)])

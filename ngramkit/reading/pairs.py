@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from statistics import fmean
 
 from ngramkit.errors import NgramkitError
-from ngramkit.reading.headers import NUMBER, TITLE_LINES, cells_of, is_numeric
+from ngramkit.reading.headers import NUMBER, TITLE_LINES, are_serial, cells_of, is_numeric
 from ngramkit.reading.small import read_small
 from ngramkit.storage.places import Location, Place
 
@@ -64,9 +64,8 @@ def _named_columns(rows: dict[int, list[str]]) -> tuple[int, list[int]] | None:
 def _alike_columns(rows: dict[int, list[str]]) -> tuple[int, list[int]]:
     """The line number of a header with other names (or zero), the input's column, and those of its answers."""
     sample, width = list(rows.values())[:SAMPLE], max(map(len, rows.values()), default=0)
-    numeric = [
-        k for k in range(width) if width > 2 and is_numeric([row[k] for row in sample[1:] or sample if k < len(row)])
-    ]
+    cells = [[row[k] for row in sample[1:] or sample if k < len(row)] for k in range(width)]
+    numeric = [k for k in range(width) if is_numeric(cells[k]) and (width > 2 or _are_ids(cells[k]))]
     texts = [k for k in range(width) if k not in numeric]
     columns = texts
     for typed in texts if len(texts) > 2 else ():
@@ -81,6 +80,10 @@ def _alike_columns(rows: dict[int, list[str]]) -> tuple[int, list[int]]:
                 columns = [columns[1], columns[0]]
             return number * is_header, columns
     return 0, columns
+
+
+def _are_ids(cells: list[str]) -> bool:
+    return len(cells) > 1 and are_serial(cells)
 
 
 def _has_a_name(row: list[str], columns: list[int]) -> bool:
