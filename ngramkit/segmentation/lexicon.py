@@ -57,11 +57,12 @@ def lexicon_of(model: Model, words: Sequence[str], forbid: Sequence[str]) -> tup
 def priors(model: Model) -> Array:
     """What each word scores where no bigram speaks for it: its unigram log probability, less three doubts.
 
-    A very common word that belonged here would have had a bigram. Very rare ones are often slips
-    that ran two words together. And lone letters fit anywhere.
+    A very common word that belonged here would have had a bigram, if the model has any. Very rare ones are
+    often slips that ran two words together. And lone letters fit anywhere.
     """
     log_probs = np.maximum(model.arrays.unigrams["log_prob"], LOWEST)
     common, rare = np.maximum(log_probs + 4.5, 0), np.maximum(-5 - log_probs, 0)
+    common *= model.order > 1
     lone = (np.diff(model.spellings.offsets) == 1) & (log_probs < -2.3)
     adjusted: Array = log_probs - 0.27 * common - 0.21 * rare - 1.12 * lone
     return adjusted
