@@ -215,7 +215,7 @@ def test_a_row_is_not_taken_for_a_header(here, table):
 def test_rows_equal_the_csv_modules(rows, separator, quoting):
     csv.writer(out := io.StringIO(), delimiter=separator, quoting=quoting).writerows(rows)
     found = split_rows(out.getvalue().encode(), separator, 2, is_last=True)
-    columns = ([cell[:-1].replace('""', '"') for cell in found.column(k).to_list()] for k in range(2))
+    columns = ([cell[:-1] for cell in found.column(k).to_list()] for k in range(2))
     assert ([list(row) for row in zip(*columns, strict=True)], found.faults) == (rows, [])
 
 
@@ -223,7 +223,9 @@ def test_rows_equal_the_csv_modules(rows, separator, quoting):
 @pytest.mark.kernels
 def test_no_quote_joins_the_lines_of_unquoted_tsv(rows):
     found = split_rows("".join("\t".join(row) + "\n" for row in rows).encode(), "\t", 3, is_last=True)
-    assert [cell.strip('"\n') for cell in found.column(1).to_list()] == [row[1].strip('"') for row in rows]
+    assert [cell[:-1].replace('"', "") for cell in found.column(1).to_list()] == [
+        row[1].replace('"', "") for row in rows
+    ]
 
 
 NOT_PROSE = {

@@ -93,7 +93,9 @@ class Content:
 
     def _chunks(self) -> Iterator[Block]:
         """Pieces of the split's text, cut anywhere, in UTF-8 that is not yet checked."""
-        if self._encoding == "utf-8" and not self.codec:
+        if len(self.head) < HEAD and self._encoding == "utf-8" and self.split == self.split.whole():
+            yield Block(0, self.opening)  # Small files come by the million, so none is read twice.
+        elif self._encoding == "utf-8" and not self.codec:
             for offset, chunk in _line_range(self.file, self.split.start or self._origin, self.split):
                 yield Block(offset - self._origin, chunk)
         elif self.split.start == 0:  # Such a file cannot be entered midway, so its first split takes it all.
@@ -134,9 +136,9 @@ def is_text(data: bytes) -> bool:
 
 
 def is_utf8(data: bytes) -> bool:
-    """Arrow checks ten times faster than Python decodes, and lets other threads run."""
-    if data.isascii():
-        return True
+    if len(data) < HEAD:
+        return data.isascii() or "\0" not in data.replace(b"\0", b"").decode(errors="nul")
+    # Arrow is slow to start, but checks ten times faster than Python decodes, and lets other threads run.
     buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
     try:
         pa.Array.from_buffers(pa.large_binary(), 1, buffers).cast(pa.large_string())

@@ -13,7 +13,7 @@ from ngramkit.reading.rows import Rows, split_rows
 def delimited(content: Content) -> Iterator[bytes]:
     header, column = text_column(content) or _numbered_column(content)
     for _, rows in rows_under(header, content):
-        yield rows.column(column).data.tobytes().replace(b'""', b'"')
+        yield rows.column(column).data.tobytes()
 
 
 def text_column(content: Content) -> tuple[Header, int] | None:

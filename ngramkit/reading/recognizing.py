@@ -3,7 +3,7 @@
 import re
 
 from ngramkit.reading.compression import LONGEST_SIGNATURE, DamagedError, codec_of
-from ngramkit.reading.content import HEAD, Content, is_text
+from ngramkit.reading.content import Content, after_last_line, is_text
 from ngramkit.reading.delimited import text_column
 from ngramkit.reading.headers import SAMPLE_LINES, are_serial, first_row, is_numeric
 from ngramkit.reading.layouts import LAYOUTS, layouts_of
@@ -40,6 +40,9 @@ PATH = re.compile(r"\w+://\S+|\S*/\S*\.[a-zA-Z]\w{1,6}")
 ARPA_START = re.compile(rb"(?:^|[\r\n])[ \t]*\\data\\\s+ngram\s+\d+\s*=\s*\d")
 CONTROLS = re.compile(rb"[\0\x02-\x08\x0e-\x1a]+")
 HIGH_BYTES = bytes(range(128, 256))  # The opening may stop inside a character.
+DIGIT = re.compile(rb"\d")
+FIRST_LINES = 5
+SAMPLE_BYTES = 1 << 13
 MOST = 0.9
 LONGEST_ROW = 200  # In bytes, of a row of counts.
 
@@ -55,17 +58,17 @@ def format_of(content: Content) -> str:
         return "markup"
     if named not in ("text", "csv"):
         return named
-    lines = [line for line in opening[: HEAD // 4].splitlines()[:SAMPLE_LINES] if line.strip()]
+    lines = _first_lines(opening)
     if 2 * sum(line.startswith(b'{"') for line in lines) > len(lines):  # Under a title or a damaged first line.
         return "jsonl"
     if _has_text_column(content, lines, named):
         return "csv"
     if b"\\data\\" in opening and ARPA_START.search(opening):
         return "counts"
-    if len(opening) > HEAD // 4:
-        lines = lines[:-1] or lines  # The last may be cut short.
     if _are_paths(lines):
         return "paths"
+    if not _have_numbers(lines):
+        return named
     if _are_counts(lines) and not content.reading.text_field.isdecimal():
         return "counts"
     return "csv" if _are_numbered_rows(lines) else named
@@ -85,6 +88,14 @@ def kind_by_signature(content: Content) -> str | None:
     return None
 
 
+def _first_lines(opening: bytes) -> list[bytes]:
+    """Some whole lines that are not blank, or else the start of a long one."""
+    sample = opening[:SAMPLE_BYTES]
+    if len(opening) > SAMPLE_BYTES:
+        sample = sample[: after_last_line(sample) or None]
+    return [line for line in sample.splitlines()[:SAMPLE_LINES] if line.strip()]
+
+
 def _is_markup(opening: bytes, suffix: str) -> bool:
     if suffix in ("html", "htm", "xhtml", "xml"):
         return bool(TAG.search(opening) or MARKUP_START.match(opening))
@@ -96,7 +107,7 @@ def _has_text_column(content: Content, lines: list[bytes], named: str) -> bool:
     if named == "csv":
         return text_column(content) is not None
     field = content.reading.text_field.lower().encode()
-    if not any(field in line.lower() for line in lines[:5] if _may_be_header(line)):
+    if not any(_may_be_header(line) for line in lines[:FIRST_LINES] if field in line.lower()):
         return False
     found = text_column(content)
     return found is not None and len(found[0].names) > 1 and (bool(found[0].rows) or b'"' in content.opening)
@@ -108,14 +119,20 @@ def _may_be_header(line: bytes) -> bool:
 
 
 def _are_paths(lines: list[bytes]) -> bool:
-    unspaced = [line.decode(errors="replace").strip() for line in lines if b"/" in line and b" " not in line.strip()]
+    unspaced = [line.decode(errors="replace").strip() for line in lines if b" " not in line.strip()]
     return bool(lines) and sum(bool(PATH.fullmatch(line)) for line in unspaced) >= MOST * len(lines)
+
+
+def _have_numbers(lines: list[bytes]) -> bool:
+    """Whether the first lines, but for a header, have a number at one end or before a tag. It spares most prose."""
+    edges = [line[:8] + line[-8:] for line in lines[1:FIRST_LINES]]
+    return bool(edges) and all(DIGIT.search(edge) for edge in edges)
 
 
 def _are_counts(lines: list[bytes]) -> bool:
     """Whether the lines are distinct short phrases, each with a number that does not merely number it."""
     rows = [line.decode(errors="replace") for line in lines if len(line) < LONGEST_ROW or b"\t" in line]
-    if len(rows) < max(2, MOST * len(lines)) or sum(bool(re.search(r"\d", row)) for row in rows) < len(rows) - 1:
+    if len(rows) < MOST * len(lines):
         return False
     for layout in layouts_of(rows)[:1]:
         found = [m for row in rows if (m := re.fullmatch(LAYOUTS[layout].pattern, row.strip()))]
@@ -131,8 +148,6 @@ def _are_counts(lines: list[bytes]) -> bool:
 
 def _are_numbered_rows(lines: list[bytes]) -> bool:
     """Whether the lines are a table with a column of text, and one of ids or labels that is not to be counted."""
-    if len(lines) < 2 or sum(bool(re.search(rb"^\d+[\t,;|]|[\t,;|]\d+$", line)) for line in lines[:5]) < 2:
-        return False
     rows = first_row(b"\n".join(lines)).rows
     kinds = {is_numeric(column) for column in zip(*rows, strict=True) if any(column)}
     return len(rows) >= MOST * len(lines) and kinds == {True, False}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.native.jit import Array, helper, kernel
-from ngramkit.native.strings import Strings, gather
+from ngramkit.native.strings import Strings
 
 QUOTE, BACKSLASH, TAB, NEWLINE, RETURN = b'"\\\t\n\r'
 # Ways to read a row: a quote is only a character; it is doubled inside a field; or, as Spark writes, escaped.
@@ -30,10 +30,9 @@ class Rows(NamedTuple):
     def column(self, number: int) -> Strings:
         """One cell of each row, with its quotes removed and a line feed after it."""
         starts, ends = self.ends[:, number - 1] + 1 if number else self.starts, self.ends[:, number]
-        is_quoted = (self.data[starts] == QUOTE) & (self.data[ends - 1] == QUOTE) & (ends - starts > 1)
-        cells = gather(self.data, starts + is_quoted, ends - is_quoted + 1)
-        cells.data[cells.offsets[1:] - 1] = NEWLINE
-        return cells
+        cells = Strings(np.empty(int((ends - starts).sum()) + len(ends), np.uint8), np.zeros(len(ends) + 1, np.int64))
+        _copy_cells(self.data, np.ascontiguousarray(starts), np.ascontiguousarray(ends), cells)
+        return cells.part(0, cells.size)
 
 
 class _Text(NamedTuple):
@@ -52,6 +51,22 @@ def split_rows(lines: bytes, separator: str, width: int, is_last: bool) -> Rows:
     rows, bad, size = _split(signs, _Text(data, signs, ord(separator), width, is_last), starts, ends, faults)
     filled = [at for at in faults[:bad].tolist() if not EMPTY_ROW.match(lines, at)]
     return Rows(data, starts[:rows], ends[: rows * width].reshape(rows, width), filled, size)
+
+
+@kernel(patience=300_000)
+def _copy_cells(data: Array, starts: Array, ends: Array, cells: Strings) -> None:
+    size = 0
+    for row in range(len(starts)):
+        at, end = starts[row], ends[row]
+        is_quoted = end - at > 1 and data[at] == QUOTE and data[end - 1] == QUOTE
+        at, end = at + is_quoted, end - is_quoted
+        while at < end:
+            if is_quoted and data[at + 1] == QUOTE and at + 1 < end and data[at] in (QUOTE, BACKSLASH):
+                at += 1
+            cells.data[size] = data[at]
+            at, size = at + 1, size + 1
+        cells.data[size] = NEWLINE
+        cells.offsets[row + 1] = size = size + 1
 
 
 @kernel(patience=30_000)

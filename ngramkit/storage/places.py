@@ -87,7 +87,7 @@ class Place:
     def open(self) -> BinaryIO:
         if self.remote:
             return io.BufferedReader(self.remote.open_input_file(self.path), REMOTE_BUFFER)
-        return Path(self.path).open("rb")
+        return open(self.path, "rb")  # noqa: PTH123 (Thrice as quick as through Path.)
 
     def open_for_arrow(self) -> "pyarrow.NativeFile":
         """The file, for reads that leave Python's other threads free."""
