@@ -9,6 +9,16 @@ class NgramkitError(Exception):
     """A fault that the user can mend. Its message is one line: the file, the place and the remedy."""
 
 
+class AccessError(NgramkitError):
+    """The system or a server would not give or take a file."""
+
+
+class TransferError(OSError):
+    """A request has failed for good. It becomes an `AccessError` where the file is known."""
+
+    may_pass = False  # Whether it was tried until patience ran out.
+
+
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
     """Around imports of an optional dependency: say how to install it."""
@@ -29,7 +39,7 @@ def reporting(place: object, verb: str, remedy: str) -> Iterator[None]:
         raise
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else first_line(error)
-        raise NgramkitError(f"{place}: cannot {verb} ({reason}); {remedy}") from error
+        raise AccessError(f"{place}: cannot {verb} ({reason}); {remedy}") from error
 
 
 def check_top(top: int) -> None:

@@ -83,6 +83,8 @@ def test_a_name_may_be_in_any_encoding(here):
     name = os.fsdecode(b"caf\xe9")
     make({f"a/{name}/{name}.txt": "one", f"a/{name}.parquet": "two"})
     assert words("a") == words(f"a/{name}", "a/*.parquet") == {"one": 1, "two": 1}
+    ngramkit.count("a", name)
+    assert ngramkit.load(name).count("two") == 1
 
 
 def test_a_missing_file(here):

@@ -29,9 +29,8 @@ def s3():
 @pytest.fixture(scope="module", autouse=True)
 def corpus(s3):
     place = Place.parse(s3("corpus"))
-    place.filesystem.create_dir(place.path)
     for name, text in {"a b.txt": b"we the people", "more/b.jsonl": b'{"text": "the people vote"}'}.items():
-        with place.filesystem.open_output_stream((place / name).path) as file:
+        with (place / name).create() as file:
             file.write(text)
 
 

@@ -78,18 +78,11 @@ def test_of_two_jobs_the_later_is_refused(old, monkeypatch):
 
 
 KILLED_AT_A_MOVE = """
-import os, sys, ngramkit, pyarrow.fs
+import os, sys, ngramkit
+from ngramkit.storage.stores import LOCAL
 
-class Fatal(pyarrow.fs.LocalFileSystem):
-    moves = int(sys.argv[1])
-
-    def move(self, *paths):
-        super().move(*paths)
-        Fatal.moves -= 1
-        if not Fatal.moves:
-            os._exit(9)
-
-pyarrow.fs.LocalFileSystem = Fatal
+transfer, moves = LOCAL.transfer, iter(range(int(sys.argv[1]) - 1, -1, -1))
+LOCAL.transfer = lambda *paths: (transfer(*paths), next(moves) or os._exit(9))
 ngramkit.count("new.txt", "model", overwrite=True)
 """
 

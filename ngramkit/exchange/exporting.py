@@ -14,7 +14,7 @@ from ngramkit.native.strings import Strings
 from ngramkit.native.threads import in_threads
 from ngramkit.smoothing.words import choose_words, chunks
 from ngramkit.storage.files import replacing
-from ngramkit.storage.places import Location, Place
+from ngramkit.storage.places import Location, Place, resolved
 from ngramkit.tokens.definition import START
 from ngramkit.tokens.vocabulary import BOUNDARY, FIRST_WORD
 
@@ -35,7 +35,8 @@ def export(
         raise NgramkitError(f"{model.stored.folder}: it came from ARPA and has no counts; export it as arpa")
     if not 1 <= (order := 1 if order is None else order) <= model.order:
         raise NgramkitError(f"--order {order}: {model.stored.folder} has orders 1 to {model.order}")
-    if place.resolved().startswith(model.stored.folder.resolved()):
+    target, folder = resolved([place, model.stored.folder])
+    if target.startswith(folder):
         raise NgramkitError(f"{place}: it lies inside the model; write somewhere else")
     with replacing(place, overwrite) as file:
         blocks = arpa_lines(model) if format == "arpa" else _count_lines(model, order, format)

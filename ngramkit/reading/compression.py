@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from xopen import xopen
 
-from ngramkit.errors import NgramkitError, first_line
+from ngramkit.errors import NgramkitError, TransferError, first_line
 
 CHUNK = 1 << 18
 SIGNATURES = re.compile(
@@ -89,6 +89,6 @@ class _Content(io.RawIOBase):
         try:
             return next(self._chunks, b"")
         except Exception as error:  # Each codec has an error class of its own.
-            if isinstance(error, NgramkitError | MemoryError) or getattr(error, "errno", None):
+            if isinstance(error, NgramkitError | TransferError | MemoryError) or getattr(error, "errno", None):
                 raise
             raise DamagedError(self._place, first_line(error)) from error

@@ -11,7 +11,7 @@ from ngramkit.errors import NgramkitError, reporting
 from ngramkit.reading.listing import Listing, fixed_part, is_hidden, listed
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split, is_named_compressed, named_format, suffix_of
-from ngramkit.storage.places import Place
+from ngramkit.storage.places import Place, resolved
 
 LEAVINGS = re.compile(r"Thumbs\.db|desktop\.ini|.*\._COPYING_")
 SPARK_MARKERS = re.compile(r"_SUCCESS|_temporary|_(committed|started)_\w+")
@@ -24,7 +24,9 @@ NAMES_SHOWN = 4
 
 def find_files(inputs: Sequence[Place], reading: Reading) -> list[Split]:
     """Each file that the files, folders and globs name, once and whole."""
-    found: dict[str, Split] = {}
+    if not inputs:
+        raise NgramkitError("no input was given; name at least one file")
+    found: list[Split] = []
     hidden: set[str] = set()
     documents: set[str] = set()
     for source in inputs:
@@ -41,15 +43,23 @@ def find_files(inputs: Sequence[Place], reading: Reading) -> list[Split]:
         if set(files.values()) == {0}:
             raise NgramkitError(f"{source}: it is empty; give a file that holds text")
         for path, size in files.items():
-            place = Place(path, source.prefix, source.remote)
+            place = Place(path, source.prefix, source.store)
             if size is None:
                 reading.bad(place.__str__, "a link to nothing; restore its target or delete it", "files")
             elif size:
-                found.setdefault(place.resolved(), Split(place, size))
-    _refuse_parts_of_tables([file.place for file in found.values()])
+                found.append(Split(place, size))
+    _refuse_parts_of_tables([file.place for file in found])
     _tally(reading.skipped, "hidden files and folders", hidden)
     _tally(reading.skipped, "notes beside the data", documents)
-    reading.largest_file = max(found.values(), key=lambda file: file.size).place if found else None
+    return distinct(found, reading)
+
+
+def distinct(files: list[Split], reading: Reading) -> list[Split]:
+    """The files, each once however it was named. The largest is noted."""
+    found: dict[str, Split] = {}
+    for name, file in zip(resolved(file.place for file in files), files, strict=True):
+        found.setdefault(name, file)
+    reading.largest_file = max(files, key=lambda file: file.size).place if files else None
     return list(found.values())
 
 
@@ -106,7 +116,7 @@ def _refuse_parts_of_tables(files: list[Place]) -> None:
     for root, part in roots.items() if len(parts) > 1 else ():
         for name in "_delta_log", ".hoodie", "metadata":
             with suppress(OSError):  # Keys may be good for the data alone.
-                _refuse_tables(part, replace(part, path=f"{root}/{name}").files())
+                _refuse_tables(part, part.store.hurried().files_under(f"{root}/{name}"))
 
 
 def _tally(skipped: Counter[str], what: str, paths: set[str]) -> None:

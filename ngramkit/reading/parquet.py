@@ -6,11 +6,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ngramkit.errors import NgramkitError, first_line
+from ngramkit.errors import NgramkitError, TransferError, first_line
+from ngramkit.reading.compression import DamagedError
 from ngramkit.reading.content import BLOCK, Content
 from ngramkit.reading.fields import as_lines, field_names, nested, path_to
 
 MAX_ROWS = 4096
+REQUEST_BYTES = 1 << 23
 
 
 def parquet(content: Content) -> Iterator[bytes]:
@@ -18,7 +20,8 @@ def parquet(content: Content) -> Iterator[bytes]:
     place, split, reading = content.place, content.split, content.reading
     try:
         with place.open_for_arrow() as source:
-            file = pq.ParquetFile(source, buffer_size=BLOCK, pre_buffer=False, page_checksum_verification=True)
+            buffer = REQUEST_BYTES if place.remote else BLOCK
+            file = pq.ParquetFile(source, buffer_size=buffer, pre_buffer=False, page_checksum_verification=True)
             columns = _as_record(file.schema_arrow)
             if (path := path_to(reading.text_field, columns)) is None:
                 raise NgramkitError(f"{place}: {reading.no_field(field_names(columns))}")
@@ -27,8 +30,10 @@ def parquet(content: Content) -> Iterator[bytes]:
             name = ".".join(path)
             for batch in _batches(file, groups, name) if groups else ():
                 yield from as_lines(nested(batch[0], path), f"{place}, column {name!r}", reading)
+    except TransferError:
+        raise
     except (pa.ArrowException, OSError) as error:
-        raise NgramkitError(f"{place}: not whole Parquet ({first_line(error)}); fetch it again") from error
+        raise DamagedError(place, f"not whole Parquet: {first_line(error)}") from error
 
 
 def _batches(file: pq.ParquetFile, groups: list[int], column: str) -> Iterator[pa.RecordBatch]:

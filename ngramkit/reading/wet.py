@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from ngramkit.errors import NgramkitError, first_line
+from ngramkit.errors import NgramkitError, TransferError, first_line
 from ngramkit.reading.compression import DamagedError
 from ngramkit.reading.content import Content, is_utf8
 
@@ -64,5 +64,7 @@ def _records(content: Content) -> Iterator[tuple[str, Any, bytes]]:
             if len(body := record.reader.read()) < record.content_length:
                 raise DamagedError(where, "the file ends inside it")
             yield where, record, body
+    except TransferError:
+        raise
     except (OSError, ValueError) as error:
         raise DamagedError(content.place, first_line(error)) from error

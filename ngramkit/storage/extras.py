@@ -32,11 +32,7 @@ def copy_files(stored: Stored, folder: Place) -> Manifest:
     def copied(files: dict[str, int]) -> dict[str, int]:
         names = {name: f"{name.rpartition('-')[0]}-{uuid.uuid4().hex[:12]}.parquet" for name in files}
         for old, new in names.items():
-            folder.filesystem.create_dir((folder / new.partition("/")[0]).path)
-            with (
-                (stored.folder / old).open() as source,
-                folder.filesystem.open_output_stream((folder / new).path) as target,
-            ):
+            with (stored.folder / old).open() as source, (folder / new).create() as target:
                 shutil.copyfileobj(source, target)
         return {names[name]: size for name, size in files.items()}
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ngramkit.errors import NgramkitError, first_line
+from ngramkit.errors import AccessError, NgramkitError, TransferError, first_line
 from ngramkit.native.jit import Array
 from ngramkit.storage.draft import writing
 from ngramkit.storage.manifest import Order
@@ -59,12 +59,10 @@ def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False
     strings = [field.name for field in table.schema if pa.types.is_large_string(field.type)]
     numbers = [name for name in table.column_names if name not in words + strings]
     table = table.cast(pa.schema(field.with_nullable(False) for field in table.schema))  # Quicker to write and read.
-    with writing(place):
-        place.filesystem.create_dir(place.path.rpartition("/")[0])
+    with writing(place), place.create() as file:
         pq.write_table(
             table,
-            place.path,
-            filesystem=place.filesystem,
+            file,
             row_group_size=ROW_GROUP,
             use_dictionary=words + numbers,
             dictionary_pagesize_limit=1 << 30,
@@ -75,7 +73,7 @@ def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False
             write_page_checksum=True,
             store_schema=False,  # So that every reader sees plain strings.
         )
-        return {name: place.filesystem.get_file_info(place.path).size}
+        return {name: file.tell()}
 
 
 def write_rows(folder: Place, rows: Rows, part: int, compact: bool = False) -> Order:
@@ -110,10 +108,12 @@ def opened(folder: Place, name: str, size: int, words: Sequence[str] = ()) -> It
     """One file of a model, checked against its listed size and, as it is read, its checksums."""
     place = folder / name
     try:
-        with place.filesystem.open_input_file(place.path) as file:
+        with place.open_for_arrow() as file:
             if file.size() != size:
                 raise OSError(f"it has {file.size():,} bytes, not {size:,}")
-            yield pq.ParquetFile(file, read_dictionary=words, page_checksum_verification=True)
+            yield pq.ParquetFile(file, read_dictionary=words, pre_buffer=False, page_checksum_verification=True)
+    except TransferError as error:
+        raise AccessError(f"{place}: cannot read it ({error}); check your access, and run again") from error
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:
         raise NgramkitError(f"{place}: missing or damaged ({first_line(error)}); restore it or count again") from error
 
