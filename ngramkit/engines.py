@@ -3,18 +3,20 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
-from ngramkit.counting.job import DEFAULT_MEMORY, TASK_MEMORY, min_counts_for, publish_counts
-from ngramkit.counting.local import Engine
+from ngramkit.counting.job import DEFAULT_MEMORY, TASK_MEMORY, Job, min_counts_for, publish_counts
+from ngramkit.counting.local import LocalEngine
+from ngramkit.counting.rounds import Engine, of_text
 from ngramkit.errors import NgramkitError, reporting
 from ngramkit.native.scratch import parse_size
 from ngramkit.reading.content import opened
-from ngramkit.reading.files import find_files
+from ngramkit.reading.files import distinct, find_files
 from ngramkit.reading.options import Reading
-from ngramkit.reading.splits import named_format
+from ngramkit.reading.path_lists import listed_files
+from ngramkit.reading.splits import Split
 from ngramkit.reading.wet import OTHER_LANGUAGES, language_tags, languages_in
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
@@ -22,11 +24,15 @@ from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places
 
 
 def count(
-    inputs: Location | Iterable[Location],
-    output: Location,
+    inputs: Location | Iterable[Location] | None = None,
+    output: Location | None = None,
     *,
+    paths: Location | None = None,
+    base: Location | None = None,
     order: int = 2,
     min_count: int | Sequence[int] = 1,
+    dedupe: bool = False,
+    min_words: int = 0,
     master: str | None = None,
     memory: int | str | None = None,
     overwrite: bool = False,
@@ -39,50 +45,77 @@ def count(
 ) -> Manifest:
     """Count the n-grams of files, folders, globs or URLs into the model `output`, and return its manifest.
 
-    `master` runs the job on Spark: a master's URL, `sc://...` for Spark Connect, or "submit" for the
-    session that spark-submit or the program has set up. The other options are those of `ngramkit count`.
+    `paths` is a file that lists more inputs, relative to `base`. `master` runs the job on Spark: a master's URL,
+    `sc://...` for Spark Connect, or "submit" for the session that spark-submit or the program has set up. The other
+    options are those of `ngramkit count`.
     """
-    min_counts = min_counts_for(order, min_count)
-    limit = (TASK_MEMORY if master else DEFAULT_MEMORY) if memory is None else parse_size(memory)
-    reading = Reading(
-        encoding, format, text_field, language_tags(language) if language else frozenset(), skip_bad, limit
-    )
+    if output is None:
+        raise TypeError("count() needs an output")
+    if base is not None and paths is None:
+        raise NgramkitError("--base: it is where a list's paths begin; give the list with --paths, or drop it")
+    min_counts, limit = min_counts_for(order, min_count), memory_for(master, memory)
+    languages = language_tags(language) if language else frozenset()
+    reading = Reading(encoding, format, text_field, languages, skip_bad, limit, whole_lines=dedupe or min_words > 0)
     with ExitStack() as stack:
-        sources = places(inputs)
-        pipes = [s for s in sources if s == STANDARD_INPUT or (not s.remote and Path(s.path).is_fifo())]
-        if pipes and master:
+        engine = stack.enter_context(engine_for(master, progress))
+        sources, lists = places(inputs), places(paths)
+        if master and (pipes := [source for source in sources if _is_pipe(source)]):
             raise NgramkitError(f"{pipes[0]}: Spark cannot read a pipe; name files, or drop --master")
-        sources = [stack.enter_context(_spooled(source)) if source in pipes else source for source in sources]
-        files = find_files(sources, reading)
-        draft = stack.enter_context(drafting(Place.parse(output), [*sources, *(f.place for f in files)], overwrite))
-        text_bytes = sum(file.text_bytes for file in files)
-        if master:
-            from ngramkit.spark.engine import count_files
-
-            job, report = count_files(master, files, reading, draft.folder, min_counts, limit, progress)
-        else:
-            engine = Engine(draft.folder, min_counts, limit, text_bytes)
-            exact = all(named_format(file.place) == "text" and file.text_bytes == file.size for file in files)
-            with _progress_bar(text_bytes if exact else None, progress) as advance:
-                job, report = engine.job, engine.count(files, reading, advance)
+        sources, lists = ([stack.enter_context(_as_file(place)) for place in given] for given in (sources, lists))
+        files = _input_files(sources, lists, None if base is None else Place.parse(base), reading)
+        read = [*sources, *lists, *(file.place for file in files)]
+        draft = stack.enter_context(drafting(Place.parse(output), read, overwrite))
+        job, report = engine.run(Job(draft.folder, min_counts, limit, dedupe, min_words), of_text(files, reading))
         report.skipped.update(reading.skipped)
-        manifest = report.manifest(job)
-        if report.skipped[OTHER_LANGUAGES] and not manifest.orders[0].total:
+        if report.skipped[OTHER_LANGUAGES] and not report.tokens and not job.cleans:
             with opened(files[0], reading) as content:
                 tags = ", ".join(languages_in(content)) or "none"
             raise NgramkitError(f"{files[0].place}: no record is in --language {language}; its tags are {tags}")
-        return publish_counts(draft, manifest, str(sources[0]))
+        return publish_counts(draft, report.manifest(job), str(read[0]))
+
+
+def memory_for(master: str | None, memory: int | str | None) -> int:
+    return (TASK_MEMORY if master else DEFAULT_MEMORY) if memory is None else parse_size(memory)
 
 
 @contextmanager
-def _spooled(pipe: Place) -> Iterator[Place]:
-    """Standard input or a named pipe as a file, whose size then sets the number of buckets."""
-    name = "standard input" if pipe == STANDARD_INPUT else str(pipe)
+def engine_for(master: str | None, progress: bool = False) -> Iterator[Engine]:
+    """Enter it before listing any files: YARN gives up on a driver that has no context within 100 seconds."""
+    if not master:
+        yield LocalEngine(progress)
+        return
+    from ngramkit.spark.engine import SparkEngine
+    from ngramkit.spark.session import session
+
+    with session(master, progress) as spark:
+        yield SparkEngine(spark)
+
+
+def _input_files(sources: list[Place], lists: list[Place], base: Place | None, reading: Reading) -> list[Split]:
+    files = find_files(sources, reading) if sources or not lists else []
+    if lists:
+        files = distinct([*files, *listed_files(lists[0], base, reading)], reading)
+    if reading.skip_bad:  # A download may fail at any byte, and is then left out whole.
+        return [file._replace(is_divisible=not file.is_fetched) for file in files]
+    return files
+
+
+def _is_pipe(place: Place) -> bool:
+    return place == STANDARD_INPUT or (not place.remote and Path(place.path).is_fifo())
+
+
+@contextmanager
+def _as_file(source: Place) -> Iterator[Place]:
+    """The source; or for standard input or a named pipe, a copy, whose size then sets the number of buckets."""
+    if not _is_pipe(source):
+        yield source
+        return
+    name = "standard input" if source == STANDARD_INPUT else str(source)
     with tempfile.TemporaryDirectory(prefix="ngramkit-") as folder:
         path = Path(folder, "piped")
         with (
             reporting(folder, f"hold {name}", "free some space or set TMPDIR"),
-            nullcontext(sys.stdin.buffer) if pipe == STANDARD_INPUT else pipe.open() as stream,
+            nullcontext(sys.stdin.buffer) if source == STANDARD_INPUT else source.open() as stream,
             path.open("wb") as file,
         ):
             shutil.copyfileobj(stream, file)
@@ -90,14 +123,3 @@ def _spooled(pipe: Place) -> Iterator[Place]:
             yield Place.parse(path)
         except NgramkitError as error:
             raise NgramkitError(str(error).replace(path.as_posix(), name)) from error
-
-
-@contextmanager
-def _progress_bar(total: int | None, shown: bool) -> Iterator[Callable[[int], object]]:
-    if not shown:
-        yield int
-        return
-    from tqdm import tqdm
-
-    with tqdm(desc="Counting", total=total, unit="B", unit_scale=True, leave=False) as bar:
-        yield bar.update

@@ -1,5 +1,6 @@
 """Oracles that are too simple to be wrong, and small helpers."""
 
+import gzip
 import random
 import socket
 import subprocess
@@ -45,6 +46,21 @@ def zipf_text(tokens, words=2000, seed=0):
     vocabulary = ["".join(rng.choices("abcdefghijklmnopé", k=rng.randint(1, 12))) for _ in range(words)]
     drawn = rng.choices(vocabulary, [1 / rank for rank in range(1, words + 1)], k=tokens)
     return "".join(word + rng.choice([" "] * 10 + [". ", "\n"]) for word in drawn) + "\n"
+
+
+def repetitive_lines(count):
+    """Lines that are often repeated, or differ only in case or quotes, and are often short."""
+    distinct = [line for line in zipf_text(count * 2, words=100).replace(". ", "\n").splitlines() if line]
+    distinct += [line.upper() for line in distinct[:9]] + [f'say "{line}"' for line in distinct[:9]]
+    return random.Random(0).choices(distinct, k=count)
+
+
+def wet(*records):
+    def member(kind, language, text):
+        head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Identified-Content-Language: {language}\r\n"
+        return gzip.compress(f"{head}Content-Length: {len(text.encode())}\r\n\r\n{text}\r\n\r\n".encode())
+
+    return member("warcinfo", "", "made: here") + b"".join(member("conversion", *record) for record in records)
 
 
 def run(*arguments, stdin=b"", **options):

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import expected_counts, run, stored_counts, zipf_text
+from support import expected_counts, run, stored_counts, wet, zipf_text
 
 import ngramkit
 from ngramkit import NgramkitError
@@ -36,14 +36,6 @@ def json_lines(field="text", records=RECORDS):
 def parquet(column, **options):
     pq.write_table(pa.table({"id": range(len(column)), "text": column}), out := io.BytesIO(), **options)
     return out.getvalue()
-
-
-def wet(*records):
-    def member(kind, language, text):
-        head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Identified-Content-Language: {language}\r\n"
-        return gzip.compress(f"{head}Content-Length: {len(text.encode())}\r\n\r\n{text}\r\n\r\n".encode())
-
-    return member("warcinfo", "", "made: here") + b"".join(member("conversion", *record) for record in records)
 
 
 def tar(text):

@@ -198,7 +198,7 @@ def test_a_cluster_that_loses_a_worker_still_counts_exactly(here):
 def test_messages_travel_as_small_rows_in_any_order():
     rng = random.Random(0)
     sent = [messages.Message(2, k, rng.randbytes(size)) for k, size in enumerate([1, 1024, 1025, 5_000_000, 70])]
-    table = pa.Table.from_batches(messages.to_rows(sent, messages.partition_keys(3)))
+    table = pa.Table.from_batches(messages.to_rows(sent))
     assert max(map(len, table["data"].to_pylist())) == messages.ROW_BYTES
     for rows in table, table.take(rng.sample(range(len(table)), len(table))):
         assert sorted(messages.from_rows(rows.to_batches(1000))) == sent

@@ -21,11 +21,12 @@ import numpy as np
 from sphinx import Sphinx, read_sphinx
 
 import ngramkit
-from ngramkit.exchange.counts import Counts, write_tables
+from ngramkit.exchange.counts import tables_of, write_tables
 from ngramkit.spelling.training import learn_edits, write_spelling
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import ENGLISH, Stored
+from ngramkit.tokens.vocabulary import Vocabulary
 
 PACKAGES = {
     "pocketsphinx": "5.1.1",
@@ -62,15 +63,16 @@ def main(work: Path) -> None:
         ngramkit.import_counts(paths, work / name, overwrite=True)
     ngramkit.merge([work / name for name in WEIGHTS], work / "blend", weights=[*WEIGHTS.values()], overwrite=True)
 
-    counts = Counts().add_model(Stored.open(work / "blend"))
-    counted, regional = counts.vocabulary.words.to_list(), scowl(DIALECTS)
+    vocabulary = Vocabulary()
+    blended = tables_of(Stored.open(work / "blend"), vocabulary)
+    counted, regional = vocabulary.words.to_list(), scowl(DIALECTS)
     listed = scowl("english") | regional
     lexicon = {word for word in listed if not word.endswith("'s")} | listed.intersection(counted)
     slips = misspellings(member("codespell", "data/dictionary.txt"))
-    tables = [(grams, rounded(numbers)) for grams, numbers in counts.tables()]
+    tables = [(grams, rounded(numbers)) for grams, numbers in blended]
     edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), lexicon)])
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
-        manifest = write_tables(draft.folder, counts.vocabulary, tables, compact=True)
+        manifest = write_tables(draft.folder, vocabulary, tables, compact=True)
         manifest.blended = True
         write_spelling(draft.folder, manifest, edits, lexicon, regional)
         draft.publish(manifest)

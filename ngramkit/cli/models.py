@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngramkit.cli.common import (
+    POSITIVE,
     Numbers,
     command,
     encoding_option,
     format_option,
     loading,
     model_option,
+    options,
     output_options,
     overwrite_option,
     say,
@@ -22,10 +24,17 @@ from ngramkit.cli.common import (
 if TYPE_CHECKING:
     from ngramkit.storage.manifest import Manifest
 
+engine_options = options(
+    click.option("--master", metavar="URL", help="Run on Spark: local[*], spark://..., yarn, or sc://... for Connect."),
+    click.option("--memory", metavar="SIZE", help="Spill to disk past this. [default: 2G; on Spark, 512M a task]"),
+)
+
 
 @command()
-@click.argument("inputs", nargs=-1, metavar="INPUT...")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 @output_options
+@click.option("--paths", metavar="FILE", help="A list of inputs, one a line, such as wet.paths.gz.")
+@click.option("--base", metavar="URL", help="Where the list's paths begin.")
 @click.option("--order", type=int, default=2, show_default=True, metavar="N", help="The longest n-grams, 1 to 5.")
 @click.option(
     "--min-count",
@@ -34,14 +43,15 @@ if TYPE_CHECKING:
     metavar="N[,N...]",
     help="Leave out rarer n-grams; one for each order, or the last for the rest.",
 )
-@click.option("--master", metavar="URL", help="Run on Spark: local[*], spark://..., yarn, or sc://... for Connect.")
-@click.option("--memory", metavar="SIZE", help="Spill to disk past this. [default: 2G; on Spark, 512M a task]")
+@click.option("--dedupe", is_flag=True, help="Count each distinct line once.")
+@click.option("--min-words", type=POSITIVE, metavar="N", help="Leave out lines of fewer words.")
+@engine_options
 @format_option
 @text_field_option
 @click.option("--language", metavar="CODE[,CODE...]", help="Keep only WET records in these languages, such as eng.")
 @encoding_option
-@click.option("--skip-bad", is_flag=True, help="Pass over bad records, and total them.")
-def count(inputs: tuple[str, ...], output: str, **options: Any) -> None:
+@click.option("--skip-bad", is_flag=True, help="Pass over bad records and failed downloads, and total them.")
+def count(inputs: tuple[str, ...], output: str, min_words: int | None, **options: Any) -> None:
     """Count the n-grams of text into a model.
 
     An INPUT is a file, a folder, a glob, a URL, or - for standard input, and may be compressed.
@@ -52,10 +62,13 @@ def count(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """
     from ngramkit.engines import count
 
-    if not inputs and sys.stdin.isatty():
+    is_piped = not inputs and not options["paths"]
+    if is_piped and sys.stdin.isatty():
         raise click.UsageError("Name an INPUT, or pipe text in.")
     started = time.perf_counter()
-    manifest = count(inputs or "-", output, progress=sys.stderr.isatty(), **options)
+    manifest = count(
+        "-" if is_piped else inputs, output, min_words=min_words or 0, progress=sys.stderr.isatty(), **options
+    )
     read = f"{manifest.tokens:,} tokens in {manifest.input_bytes / 1e6:,.1f} MB"
     summarize(f"Counted {read} in {time.perf_counter() - started:.1f} s.", manifest, output)
 
@@ -68,6 +81,7 @@ def count(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     metavar="NAME",
     help="tsv, symspell, pairs, uniq, numbered, jieba, books-v2, books-v3, json, words or ranked. [default: detected]",
 )
+@engine_options
 @encoding_option
 def import_counts(inputs: tuple[str, ...], output: str, **options: Any) -> None:
     """Make a model of count tables, word lists or ARPA.
@@ -85,7 +99,7 @@ def import_counts(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 @click.argument("models", nargs=-1, required=True, metavar="DIR...")
 @output_options
 @click.option("--weights", type=Numbers(float), metavar="W,W...", help="Blend in these shares, whatever the sizes.")
-@click.option("--memory", metavar="SIZE", help="For a sum of unpruned models: spill to disk past this. [default: 2G]")
+@engine_options
 def merge(models: tuple[str, ...], output: str, **options: Any) -> None:
     """Add models together, or blend them. `english` is the built-in one.
 

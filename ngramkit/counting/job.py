@@ -1,8 +1,9 @@
 """What a counting job is asked to do, how much of it each task takes, and how it ends."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
 from ngramkit.counting.pieces import Piece, deal
@@ -15,6 +16,9 @@ from ngramkit.storage.places import Place
 DEFAULT_MEMORY = 2 << 30  # For a whole job on one machine,
 TASK_MEMORY = 512 << 20  # and for each task on Spark.
 BUCKET_ROWS = 1 << 22  # Whatever the memory: larger tables are slower to probe.
+LINE_BUCKET_BYTES = 16 << 20
+LINES = MAX_ORDER + 1  # The round that finds the distinct lines.
+MAX_TOTAL = 2.0**62
 
 
 class Parcel(NamedTuple):
@@ -31,34 +35,76 @@ class Job:
 
     folder: Place
     min_counts: tuple[int, ...]
-    task_memory: int
-    buckets: int
+    memory: int  # As the user gave it.
+    dedupe: bool = False
+    min_words: int = 0
+    from_tables: bool = False  # It sums rows of any order, with no statistics from before their pruning.
+    # An engine sets the rest.
+    task_memory: int = 0
+    share: int = 0  # Each worker's bytes of text.
+    buckets: int = 1
+    word_buckets: int = 1
+    line_buckets: int = 1
 
-    @classmethod
-    def sized(
-        cls, folder: Place, min_counts: tuple[int, ...], task_memory: int, text_bytes: int, workers: int, most: int
-    ) -> "Job":
-        """A job with up to `most` buckets, enough for prose. One that proves too large for `task_memory` is split."""
-        order = len(min_counts)
+    def __post_init__(self) -> None:
+        if self.min_words < 0:
+            raise NgramkitError(f"--min-words {self.min_words}: give a number from 1 up")
+
+    def sized(self, task_memory: int, text_bytes: int, workers: int, most: int) -> "Job":
+        """With about `most` buckets at most, and enough for prose. One that outgrows `task_memory` is split."""
+        order = 2 if self.from_tables else self.order  # Their rows take about as many bytes as text has for a bigram.
         needed = distinct_rows(text_bytes, order) // min(rows_that_fit(task_memory, order), BUCKET_ROWS) + 1
         busy = min(workers, 1 + (text_bytes >> 22))
-        return cls(folder, min_counts, task_memory, -(-min(needed, most) // busy) * busy)
+
+        def evenly(buckets: int) -> int:
+            return -(-min(buckets, most) // busy) * busy
+
+        buckets = evenly(needed)
+        # Every bucket of bigrams sends to every bucket of words, and the words are few.
+        word_buckets = buckets if self.order == 1 else evenly(buckets // 16 + 1)
+        line_buckets = evenly(text_bytes // min(LINE_BUCKET_BYTES, task_memory // 24 + 1) + 1)
+        return replace(
+            self,
+            task_memory=task_memory,
+            share=text_bytes // workers + 1,
+            buckets=buckets,
+            word_buckets=word_buckets,
+            line_buckets=line_buckets,
+        )
+
+    def after_reading(self, report: "Report") -> "Job":
+        """Only once tables are read is their highest order known."""
+        report.check_total()
+        return replace(self, min_counts=(1,) * report.top_order) if self.from_tables else self
 
     @property
     def order(self) -> int:
         return len(self.min_counts)
 
+    @property
+    def cleans(self) -> bool:
+        return self.dedupe or self.min_words > 0
+
+    @property
+    def rounds(self) -> list[int]:
+        return [*([LINES] if self.dedupe else []), *range(self.order, 0, -1)]
+
+    def buckets_for(self, round: int) -> int:
+        return {LINES: self.line_buckets, 1: self.word_buckets}.get(round, self.buckets)
+
     def columns(self, order: int) -> list[str]:
-        """The sums kept for each n-gram of that order; docs/format.md defines them."""
+        """The sums kept for each n-gram of that order; docs/format.md defines those that are stored."""
         if order == self.order:
             return ["count"]
+        if self.from_tables:
+            return ["count", "as_prefix", "as_suffix"]
         pruned = self.min_counts[order] > 1
         return ["count", "preceders", *(["pruned_followers", "pruned_weight"] if pruned else [])]
 
-    def send(self, sums: Piece) -> Iterator[Parcel]:
-        """The sums, dealt to the round for their order."""
-        order = sums.order
-        return (Parcel(order, bucket, piece) for bucket, piece in deal(sums, self.buckets, self.task_memory))
+    def send(self, sums: Piece, round: int | None = None) -> Iterator[Parcel]:
+        """The sums, dealt to a round: by default, the one for their order."""
+        to = round or sums.order
+        return (Parcel(to, bucket, piece) for bucket, piece in deal(sums, self.buckets_for(to), self.task_memory))
 
 
 @dataclass
@@ -66,21 +112,50 @@ class Report:
     """What some tasks read and wrote. A task that is run again replaces its report, so nothing is counted twice."""
 
     orders: list[Order] = field(default_factory=lambda: [Order() for _ in range(MAX_ORDER)])
+    skipped: Counter[str] = field(default_factory=Counter)
     input_bytes: int = 0
     tokens: int = 0
-    skipped: Counter[str] = field(default_factory=Counter)
+    # Of tables that were read: their rows, the sum of their counts, and the longest n-gram.
+    rows: int = 0
+    total: float = 0.0
+    top_order: int = 0
+
+    def note(self, piece: Piece) -> None:
+        self.total += float(piece.values.sum(dtype=float))
+        self.top_order = max(self.top_order, piece.order)
+        self.check_total()
+
+    def check_total(self) -> None:
+        if self.total > MAX_TOTAL:
+            raise NgramkitError("the counts add up to more than 2**62; scale them down")
 
     def add(self, other: "Report") -> None:
         for order, part in zip(self.orders, other.orders, strict=True):
             order.add(part)
+        self.skipped.update(other.skipped)
         self.input_bytes += other.input_bytes
         self.tokens += other.tokens
-        self.skipped.update(other.skipped)
+        self.rows += other.rows
+        self.total += other.total
+        self.top_order = max(self.top_order, other.top_order)
 
     def manifest(self, job: Job) -> Manifest:
         for order, min_count in zip(self.orders, job.min_counts, strict=False):
             order.min_count, order.files = min_count, dict(sorted(order.files.items()))
-        return Manifest(self.orders[: job.order], True, self.input_bytes, dict(+self.skipped), tokens=self.tokens)
+        skipped = dict(sorted((+self.skipped).items()))
+        return Manifest(
+            self.orders[: job.order], not job.from_tables, self.input_bytes, skipped, tokens=self.tokens or None
+        )
+
+    def to_json(self) -> bytes:
+        return json.dumps({**vars(self), "orders": list(map(asdict, self.orders))}).encode()
+
+    @classmethod
+    def from_json(cls, data: bytes | bytearray) -> "Report":
+        body = json.loads(data)
+        return cls(
+            **body | {"orders": [Order(**order) for order in body["orders"]], "skipped": Counter(body["skipped"])}
+        )
 
 
 def distinct_rows(text_bytes: int, order: int) -> int:

@@ -1,77 +1,107 @@
 """The embedded engine: threads in place of executors, and a shuffle that spills to disk."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from typing import TypeVar
 
-from ngramkit.counting.job import DEFAULT_MEMORY, Job, Parcel, Report
-from ngramkit.counting.merge import merge_bucket
+from ngramkit.counting.job import Job, Parcel, Report
+from ngramkit.counting.rounds import FirstStage, run_round
 from ngramkit.counting.shuffle import Shuffle
-from ngramkit.counting.tally import tally
 from ngramkit.native.scratch import MIN_MEMORY
 from ngramkit.native.threads import cores, in_threads
-from ngramkit.reading.formats import read_text
-from ngramkit.reading.options import Reading
-from ngramkit.reading.splits import Split, plan
-from ngramkit.storage.places import Place
+from ngramkit.reading.splits import plan
+
+T = TypeVar("T")
 
 TASK_BYTES = 16 << 20
 MAX_BUCKETS = 256  # With more, the pieces would be mostly the spellings of their words.
 
-Task = Callable[[Report], Iterable[Parcel]]
 
+class LocalEngine:
+    """Two thirds of a job's memory are for the tasks, and the rest for the shuffles that are in use at once."""
 
-class Engine:
-    """Counts within `memory`: two thirds for the tasks, and a sixth for each of two rounds' shuffles."""
+    def __init__(self, progress: bool = False) -> None:
+        self._progress = progress
 
-    def __init__(self, folder: Place, min_counts: tuple[int, ...], memory: int | None, text_bytes: int) -> None:
-        memory = memory or DEFAULT_MEMORY
-        self._threads = max(1, min(cores(), memory // (4 * MIN_MEMORY), 1 + (text_bytes >> 21)))
-        self._shuffle_memory = memory // 6
-        self._text_bytes = text_bytes
-        task_memory = memory * 2 // 3 // self._threads
-        self.job = Job.sized(folder, min_counts, task_memory, text_bytes, self._threads, MAX_BUCKETS)
-
-    def count(self, files: list[Split], reading: Reading, advance: Callable[[int], object]) -> Report:
-        """Count the files, telling `advance` of each block's bytes."""
-        share = self._text_bytes // self._threads + 1
-        tasks = iter(plan(files, min(TASK_BYTES, share)))
-        stopped = threading.Event()
-
-        def blocks(report: Report) -> Iterator[bytes]:
-            own = reading.afresh()
-            try:
-                for block in read_text((split for task in tasks for split in task), own):
-                    if stopped.is_set():
-                        return
-                    report.input_bytes += len(block)
-                    advance(len(block))
-                    yield block
-            except BaseException:
-                stopped.set()
-                raise
-            report.skipped.update(own.skipped)
-
-        return self.run([lambda report: tally(blocks(report), self.job, share, report)] * self._threads, stopped)
-
-    def run(self, tasks: Sequence[Task], stopped: threading.Event | None = None) -> Report:
-        """Run the tasks, and then each round on what they send."""
-        job, total = self.job, Report()
+    def run(self, job: Job, first: FirstStage) -> tuple[Job, Report]:
+        text_bytes = sum(file.text_bytes for file in first.files)
+        threads = max(1, min(cores(), job.memory // (4 * MIN_MEMORY), 1 + (text_bytes >> 21)))
+        job = job.sized(job.memory * 2 // 3 // threads, text_bytes, threads, MAX_BUCKETS)
+        tasks = iter(plan(first.files, min(TASK_BYTES, job.share)))
+        shuffle_memory = job.memory // 3 // (job.order if job.from_tables else 2)
         with ExitStack() as stack:
-            shuffles = {round: stack.enter_context(Shuffle(self._shuffle_memory)) for round in range(job.order, 0, -1)}
+            crew = _Crew(threads, {round: stack.enter_context(Shuffle(shuffle_memory)) for round in job.rounds})
+            is_exact = text_bytes == sum(file.size for file in first.files)
+            with _progress_bar(text_bytes if is_exact else None, self._progress) as advance:
 
-            def perform(task: Task) -> Report:
-                for round, bucket, piece in task(report := Report()):
-                    shuffles[round].put([(bucket, piece)])
-                    del piece  # It would keep all that was dealt with it.
-                return report
+                def read(report: Report) -> Iterator[Parcel]:
+                    items = first.read((split for task in tasks for split in task), report)
+                    return first.send(_followed(crew.until_stopped(items), report, advance), job, job.share, report)
 
-            for report in in_threads(perform, tasks, self._threads, stopped):
-                total.add(report)
-            for shuffle in shuffles.values():
-                merges = (partial(merge_bucket, shuffle.take(bucket), job, bucket) for bucket in range(job.buckets))
-                for report in in_threads(perform, merges, self._threads):
-                    total.add(report)
+                crew.perform(read)
+            job = job.after_reading(crew.total)
+            for round in job.rounds:
+                shuffle = crew.shuffles[round]
+                buckets = iter([(k, crew.until_stopped(shuffle.take(k))) for k in range(job.buckets_for(round))])
+                crew.perform(partial(run_round, round, buckets, job))
                 shuffle.close()
-        return total
+        return job, crew.total
+
+
+class _Crew:
+    """Threads that all run one task, which takes its work from an iterator that they share."""
+
+    def __init__(self, threads: int, shuffles: dict[int, Shuffle]) -> None:
+        self._threads, self.shuffles, self.total = threads, shuffles, Report()
+        self._stopped = threading.Event()
+
+    def perform(self, task: Callable[[Report], Iterable[Parcel]]) -> None:
+        self._stopped = threading.Event()
+        for report in in_threads(self._run, [task] * self._threads, self._threads, self._stopped):
+            self.total.add(report)
+
+    def until_stopped(self, items: Iterable[T]) -> Iterator[T]:
+        """The items, unless another thread fails or the user interrupts."""
+        for item in items:
+            if self._stopped.is_set():
+                raise _StoppedError
+            yield item
+
+    def _run(self, task: Callable[[Report], Iterable[Parcel]]) -> Report:
+        report = Report()
+        try:
+            for round, bucket, piece in task(report):
+                self.shuffles[round].put([(bucket, piece)])
+                del piece  # It would keep all that was dealt with it.
+        except _StoppedError:
+            pass  # Another thread has the error to tell.
+        except BaseException:
+            self._stopped.set()
+            raise
+        return report
+
+
+class _StoppedError(Exception):
+    pass
+
+
+def _followed(items: Iterable[T], report: Report, advance: Callable[[int], object]) -> Iterator[T]:
+    """The items, telling `advance` of the bytes that were read for each."""
+    told = 0
+    for item in items:
+        advance(report.input_bytes - told)
+        told = report.input_bytes
+        yield item
+
+
+@contextmanager
+def _progress_bar(total: int | None, shown: bool) -> Iterator[Callable[[int], object]]:
+    if not shown:
+        yield int
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="Counting", total=total, unit="B", unit_scale=True, leave=False) as bar:
+        yield bar.update

@@ -6,6 +6,7 @@ the smoothers get exactly what they need from before pruning.
 """
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -20,14 +21,32 @@ from ngramkit.tokens.vocabulary import BOUNDARY
 
 def merge_bucket(pieces: Iterator[Piece], job: Job, bucket: int, report: Report) -> Iterator[Parcel]:
     """Write the bucket's n-grams, report their statistics, and yield the pieces for the next round."""
-    for sums in summed(pieces, job.task_memory):
-        yield from _finish(sums, job, bucket, report.orders[sums.order - 1])
-        del sums  # Before the next is made.
+    finish = _finish_listed if job.from_tables else _finish_counted
+    for sums in summed((_widened(piece, job) for piece in pieces), job.task_memory):
+        rows = Rows(sums.words, sums.grams, dict(zip(job.columns(sums.order), sums.values.T, strict=True)))
+        yield from finish(rows, job, bucket, report.orders[sums.order - 1])
+        del sums, rows  # Before the next are made.
 
 
-def _finish(sums: Piece, job: Job, bucket: int, statistics: Order) -> Iterator[Parcel]:
-    order = sums.order
-    rows = Rows(sums.words, sums.grams, dict(zip(job.columns(order), sums.values.T, strict=True)))
+def _widened(piece: Piece, job: Job) -> Piece:
+    """A table's own rows come with their counts alone."""
+    missing = len(job.columns(piece.order)) - piece.values.shape[1]
+    return piece._replace(values=np.pad(piece.values, ((0, 0), (0, missing)))) if missing else piece
+
+
+def _finish_listed(rows: Rows, job: Job, bucket: int, statistics: Order) -> Iterator[Parcel]:
+    """Rows of tables. A prefix or a suffix that no table lists is counted from the n-grams that hold it."""
+    listed = rows.columns["count"]
+    counts = np.where(listed > 0, listed, reduce(np.maximum, rows.columns.values()))
+    statistics.add(Order(distinct=len(counts), total=int(counts.sum())))
+    statistics.add(write_rows(job.folder, rows._replace(columns={"count": counts}), bucket))
+    if rows.grams.shape[1] > 1:
+        prefixes = Rows(rows.words, rows.grams[:, :-1], {"as_prefix": counts})
+        yield from _hand_down([prefixes, Rows(rows.words, rows.grams[:, 1:], {"as_suffix": counts})], job)
+
+
+def _finish_counted(rows: Rows, job: Job, bucket: int, statistics: Order) -> Iterator[Parcel]:
+    order = rows.grams.shape[1]
     real = rows.grams[:, 1] != BOUNDARY if order > 2 else np.ones(len(rows.grams), bool)  # Not mere padding.
     counts, adjusted = rows.columns["count"], adjusted_counts(rows.grams, rows.columns)
     kept = real & (counts >= job.min_counts[order - 1])
@@ -46,7 +65,7 @@ def _finish(sums: Piece, job: Job, bucket: int, statistics: Order) -> Iterator[P
         ones = np.broadcast_to(np.int64(1), len(counts))
         suffixes = Rows(rows.words, rows.grams[:, 1:], {"count": counts, "preceders": ones})
         weights = {"pruned_followers": ones[: len(pruned)], "pruned_weight": adjusted[pruned]}
-        yield from hand_down([suffixes, Rows(rows.words, rows.grams[pruned, :-1], weights)], job)
+        yield from _hand_down([suffixes, Rows(rows.words, rows.grams[pruned, :-1], weights)], job)
 
 
 def _small_counts(counts: Array, real: Array) -> list[int]:
@@ -54,7 +73,7 @@ def _small_counts(counts: Array, real: Array) -> list[int]:
     return [int(np.count_nonzero(small == count)) for count in range(1, SMALL_COUNTS + 1)]
 
 
-def hand_down(shares: list[Rows], job: Job) -> Iterator[Parcel]:
+def _hand_down(shares: list[Rows], job: Job) -> Iterator[Parcel]:
     """Send rows to the round below. Each share adds to some of that order's columns."""
     words, order = shares[0].words, shares[0].grams.shape[1]
     names = job.columns(order)

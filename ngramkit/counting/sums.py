@@ -4,7 +4,7 @@ Every table in a job is a `Sums`. It prices what it is about to take at that dat
 is when the table is emptied to be dealt or written. A task that finds no room empties the table first.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import pyarrow as pa
@@ -44,6 +44,9 @@ class Sums:
         cost = self._cost(self.table.capacity_for(rows), self.table.size + rows, self.words.size + words, text_bytes)
         return not self.table.size or (cost <= self._memory and text_bytes <= MAX_TEXT)
 
+    def has_room_for(self, piece: Piece) -> bool:
+        return self.has_room(len(piece.grams), len(piece.words), piece.words.nbytes)
+
     def add(self, piece: Piece) -> None:
         self.table.add(self.words.add(Strings.from_arrow(piece.words)).take(piece.grams), piece.values)
 
@@ -70,6 +73,20 @@ def _row_costs(order: int, width: int) -> tuple[float, int]:
     return row / MAX_LOAD, 2 * row + 8
 
 
+def gathered(pieces: Iterable[Piece], memory: int) -> Iterator[Piece]:
+    """The pieces as fewer and larger ones, with up to `memory` for each order. An n-gram may still be in several."""
+    tables: dict[int, Sums] = {}
+    for piece in pieces:
+        if piece.order not in tables:
+            tables[piece.order] = Sums(piece.order, piece.values.shape[1], memory)
+        if not (sums := tables[piece.order]).has_room_for(piece):
+            yield sums.drain()
+            sums.start()
+        sums.add(piece)
+    for sums in tables.values():
+        yield sums.drain()
+
+
 def summed(pieces: Iterator[Piece], memory: int, depth: int = 0) -> Iterator[Piece]:
     """The pieces added together, in as many parts as `memory` needs. Each n-gram is in one part.
 
@@ -83,7 +100,7 @@ def summed(pieces: Iterator[Piece], memory: int, depth: int = 0) -> Iterator[Pie
     sums, tables = Sums(held[0].order, held[0].values.shape[1], memory, rows, words), 1
     with Shuffle(memory=0) as overflow:
         for piece in chain(used_up(held), pieces):
-            if depth < MAX_DEPTH and not sums.has_room(len(piece.grams), len(piece.words), piece.words.nbytes):
+            if depth < MAX_DEPTH and not sums.has_room_for(piece):
                 overflow.put(deal(sums.drain(), FAN_OUT, memory, depth + 1))
                 sums.start()
                 tables += 1

@@ -25,18 +25,33 @@ JSON_START = re.compile(rb'\s*\{\s*"(?:[^"\\\r\n]|\\.)*"\s*:')
 SAMPLE = 2000
 TOP_RANK_COUNT = 10**10  # So that a list of millions has no count near 1, which smoothing would discount.
 LONG_LIST = 200
+LAST_ROWS_BYTES = 200
 
 
-def counted_rows(content: Content, format: str | None) -> Counted:
-    """The file's rows. What each column means is decided once, from its header or its first rows."""
-    if format == "json" or (format is None and JSON_START.match(content.opening)):
+def counted_rows(content: Content) -> Counted:
+    """The split's rows. What each column means is decided once for the file, from its header or its first rows."""
+    format, split = content.reading.format, content.split
+    is_json = format == "json" or (format is None and bool(JSON_START.match(content.opening)))
+    columns = None if is_json else named_columns(content)
+    if not (is_json or columns or format == "ranked" or split.is_whole or _may_end_with_a_total(content)):
+        content.split = split.whole()
+        first, content.split = next(lines_of(content), None), split
+        return _without_header(lines_of(content), format, first and _layout_of(first, format))
+    if split.start:  # Its rows do not stand alone, so the file's first split takes them all.
+        return iter(())
+    content.split = split.whole()
+    if is_json:
         return _json_object(content)
-    columns = named_columns(content)
     if columns and columns.header.separator != " ":
         rows = _with_header(content, columns)
     else:
         rows = _without_header(lines_of(content, columns.header.end if columns else 0), format)
     return _ranked(rows) if format == "ranked" else _without_total(rows)
+
+
+def _may_end_with_a_total(content: Content) -> bool:
+    content.file.seek(max(content.split.size - LAST_ROWS_BYTES, 0))
+    return bool(content.codec) or b"total" in content.file.read(LAST_ROWS_BYTES).replace(b"\0", b"").lower()
 
 
 def _with_header(content: Content, columns: Columns) -> Counted:
@@ -55,8 +70,7 @@ def _with_header(content: Content, columns: Columns) -> Counted:
         yield keys.take(filled), _counts(parsed)
 
 
-def _without_header(blocks: Iterator[Lines], format: str | None) -> Counted:
-    layout = None
+def _without_header(blocks: Iterator[Lines], format: str | None, layout: Layout | None = None) -> Counted:
     for lines in blocks:
         layout = layout or _layout_of(lines, format)
         fault = f"is not {layout.description}; mend the row, or give a header of word and count"

@@ -2,16 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramkit.counting.job import Job, Report
+from ngramkit.counting.pieces import Piece
+from ngramkit.counting.rounds import of_tables
+from ngramkit.engines import engine_for, memory_for
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.arpa import is_arpa, read_arpa
 from ngramkit.exchange.count_files import FORMATS, counted_rows
-from ngramkit.exchange.counts import Counts, write_tables
 from ngramkit.native.jit import Array
 from ngramkit.native.strings import Strings
 from ngramkit.reading.content import Content, opened
@@ -35,43 +39,51 @@ def import_counts(
     output: Location,
     *,
     format: str | None = None,
+    master: str | None = None,
+    memory: int | str | None = None,
     encoding: str = "utf-8",
     overwrite: bool = False,
 ) -> Manifest:
     """Make a model of count tables, word lists or one ARPA file, and return its manifest."""
     if format not in (None, *FORMATS):
         raise NgramkitError(f"--format {format}: choose one of {', '.join(FORMATS)}, or leave it out")
-    sources, reading = places(inputs), Reading(encoding)
-    files = _tables(find_files(sources, reading), sources, reading.skipped)
-    with drafting(Place.parse(output), [*sources, *(file.place for file in files)], overwrite) as draft:
-        manifest, counts = None, Counts()
-        for file in files:
-            with opened(file, reading) as content:
-                _check_readable(content)
-                if format or not is_arpa(content):
-                    for keys, numbers in counted_rows(content, format):
-                        add_keys(counts, keys, numbers, reading.skipped)
-                elif len(files) == 1:
-                    manifest = read_arpa(content, draft.folder)
-                else:
-                    raise NgramkitError(f"{file.place}: ARPA holds probabilities, which do not add up; import it alone")
-        if manifest is None:
-            if not (tables := counts.tables()):
-                raise NgramkitError(f"{sources[0]}: no words found; give a table of words and counts")
-            manifest = write_tables(draft.folder, counts.vocabulary, tables)
-        manifest.skipped = dict(+reading.skipped)
-        draft.publish(manifest)
+    sources, reading = places(inputs), Reading(encoding, format, memory=memory_for(master, memory))
+    with engine_for(master) as engine:
+        files = _tables(find_files(sources, reading), sources, reading.skipped)
+        with drafting(Place.parse(output), [*sources, *(file.place for file in files)], overwrite) as draft:
+            manifest = _as_arpa(files[0], reading, draft.folder) if len(files) == 1 else None
+            if manifest is None:
+                job = Job(draft.folder, (1,) * MAX_ORDER, reading.memory, from_tables=True)
+                job, report = engine.run(job, of_tables(files, partial(_read_tables, reading.afresh())))
+                if not report.top_order:
+                    raise NgramkitError(f"{sources[0]}: no words found; give a table of words and counts")
+                manifest = report.manifest(job)
+            manifest.skipped |= +reading.skipped
+            draft.publish(manifest)
     return manifest
 
 
-def add_keys(counts: Counts, keys: pa.Array, numbers: Array, skipped: Counter[str]) -> None:
-    """Add n-grams written with spaces. One that holds a non-word, such as "," or run_VERB, can match no text."""
+def _as_arpa(file: Split, reading: Reading, folder: Place) -> Manifest | None:
+    with opened(file, reading) as content:
+        return read_arpa(content, folder) if not reading.format and is_arpa(content) else None
+
+
+def _read_tables(reading: Reading, splits: Iterable[Split], report: Report) -> Iterator[Piece]:
+    for split in splits:
+        with opened(split, reading) as content:
+            _check_is_table(content)
+            for keys, numbers in counted_rows(content):
+                yield from _pieces(keys, numbers, report.skipped)
+
+
+def _pieces(keys: pa.Array, numbers: Array, skipped: Counter[str]) -> Iterator[Piece]:
+    """N-grams written with spaces, by order. One that holds a non-word, such as "," or run_VERB, can match no text."""
     split = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(keys))
     encoded = pc.dictionary_encode(split.flatten().cast(pa.large_string()))
     words, indices = normalized(encoded.dictionary), np.asarray(encoded.indices)
     opens, closes = (np.asarray(pc.is_in(words, pa.array(names))) for names in ([START, "_start_"], [END, "_end_"]))
     is_word = are_tokens(Strings.from_arrow(words))
-    words = pc.if_else(opens | closes, "", words)
+    words = pc.if_else(is_word, words, "")  # A sentence's start and end are the empty word.
     starts, lengths = np.asarray(split.offsets)[:-1], np.asarray(split.value_lengths())
     used = 0
     for order in range(1, MAX_ORDER + 1):
@@ -81,16 +93,19 @@ def add_keys(counts: Counts, keys: pa.Array, numbers: Array, skipped: Counter[st
         fits[:, 0] |= opens[grams[:, 0]] & (order > 1)
         fits[:, -1] |= closes[grams[:, -1]]
         kept = fits.all(axis=1) & ((order == 1) | is_word[grams].any(axis=1))
-        counts.add(words, grams[kept], numbers[rows[kept]])
+        if kept.any():
+            yield Piece(words, grams[kept], numbers[rows[kept], None])
         used += int(kept.sum()) + (order == 1) * int(opens[grams].sum())  # <s> alone only repeats </s>.
     skipped["rows that are not words"] += len(keys) - used
 
 
-def _check_readable(content: Content) -> None:
+def _check_is_table(content: Content) -> None:
     if (kind := kind_by_signature(content)) in UNREADABLE:
         raise NgramkitError(f"{content.place}: it is {UNREADABLE[kind]}")
     if kind in ("parquet", "wet"):
         raise NgramkitError(f"{content.place}: it is {kind}, not a text table; count it, or save its counts as CSV")
+    if not content.reading.format and is_arpa(content):
+        raise NgramkitError(f"{content.place}: ARPA holds probabilities, which do not add up; import it alone")
 
 
 def _tables(files: list[Split], named: list[Place], skipped: Counter[str]) -> list[Split]:

@@ -8,23 +8,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.counting.job import Job, Parcel, Report
-from ngramkit.counting.local import Engine
+from ngramkit.counting.job import Job, Report
 from ngramkit.counting.pieces import Piece
+from ngramkit.counting.rounds import Engine, of_tables
+from ngramkit.counting.sums import rows_that_fit
+from ngramkit.engines import engine_for, memory_for
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.blending import blend
-from ngramkit.exchange.counts import Counts, write_tables
+from ngramkit.exchange.counts import tables_of, write_tables
 from ngramkit.language.model import load
-from ngramkit.native.scratch import parse_size
+from ngramkit.reading.splits import Split
 from ngramkit.spelling.index import clean_words, rules_of
 from ngramkit.spelling.training import write_spelling
-from ngramkit.storage.draft import drafting
+from ngramkit.storage.draft import drafting, is_draft_of
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import Stored
+from ngramkit.storage.tables import read_rows
 from ngramkit.tokens.vocabulary import Vocabulary
-
-BYTES_PER_ROW = 18  # Of text, to size the job as if it were counting.
 
 
 def merge(
@@ -32,6 +33,7 @@ def merge(
     output: Location,
     *,
     weights: Sequence[float] | None = None,
+    master: str | None = None,
     memory: int | str | None = None,
     overwrite: bool = False,
 ) -> Manifest:
@@ -42,23 +44,27 @@ def merge(
     parts = [Stored.open(model) for model in models]
     if not parts:
         raise NgramkitError("no model was given; name at least one")
+    if arpa := [part for part in parts if part.manifest.backoff and not is_draft_of(Place.parse(output), part.folder)]:
+        raise NgramkitError(f"{arpa[0].folder}: it came from ARPA and has no counts; merge counted models")
     if weights is not None and (len(weights) != len(parts) or not all(0 < w < math.inf for w in weights)):
         raise NgramkitError(f"--weights: give {len(parts)} positive numbers, one for each model")
     if weights is None and len(parts) > 1 and (blends := [part for part in parts if part.manifest.blended]):
         raise NgramkitError(f"{blends[0].folder}: it is a blend, whose counts would drown the rest; give --weights")
-    with drafting(Place.parse(output), [part.folder for part in parts], overwrite) as draft:
+    if weights is not None and master:
+        raise NgramkitError("--weights: a blend is made in memory, on one machine; drop --master")
+    target, limit = Place.parse(output), memory_for(master, memory)
+    if len(parts) == 1 and is_draft_of(target, parts[0].folder):
+        with drafting(target, [], overwrite, finished=parts[0].folder) as draft:
+            draft.publish(parts[0].manifest)
+        return parts[0].manifest
+    with engine_for(master) as engine, drafting(target, [part.folder for part in parts], overwrite) as draft:
         if weights is not None:
             vocabulary = Vocabulary()
-            tables = blend([Counts(vocabulary).add_model(part).tables() for part in parts], weights)
+            tables = blend([tables_of(part, vocabulary) for part in parts], weights)
             manifest = write_tables(draft.folder, vocabulary, tables)
-            manifest.blended = True
-        elif _are_whole(parts):
-            manifest = _recount(parts, draft.folder, None if memory is None else parse_size(memory))
         else:
-            counts = Counts()
-            for part in parts:
-                counts.add_model(part)
-            manifest = write_tables(draft.folder, counts.vocabulary, counts.tables())
+            manifest = _sum(parts, engine, draft.folder, limit)
+        manifest.blended = weights is not None or parts[0].manifest.blended
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
         if any(part.manifest.extras for part in parts):
             _merge_spelling(parts, draft.folder, manifest)
@@ -79,20 +85,35 @@ def _are_whole(parts: list[Stored]) -> bool:
     return unpruned and len({len(part.manifest.orders) for part in parts}) == 1
 
 
-def _recount(parts: list[Stored], folder: Place, memory: int | None) -> Manifest:
-    """Feed the models to the second half of the counting engine, as if they were its first half's output."""
-    rows = sum(part.manifest.orders[-1].rows for part in parts)
-    engine = Engine(folder, (1,) * len(parts[0].manifest.orders), memory, rows * BYTES_PER_ROW)
-    return engine.run([partial(_parcels, part, engine.job) for part in parts]).manifest(engine.job)
+def _sum(parts: list[Stored], engine: Engine, folder: Place, memory: int) -> Manifest:
+    """Feed the models' rows to the counting engine's rounds, as if its first stage had made them."""
+    top = max(len(part.manifest.orders) for part in parts)
+    job = Job(folder, (1,) * top, memory, from_tables=not _are_whole(parts))
+    # The rest of a whole model follows from its top order, and from the n-grams that open a sentence.
+    tables = [
+        (part, table) for part in parts for table in part.manifest.orders[0 if job.from_tables or top == 1 else 1 :]
+    ]
+    files = [
+        Split(part.folder / name, size, is_divisible=False)
+        for part, table in tables
+        for name, size in table.files.items()
+    ]
+    most = rows_that_fit(memory // 16, top)
+    job, report = engine.run(job, of_tables(files, partial(_read_models, None if job.from_tables else top, most)))
+    if report.rows != sum(table.rows for _, table in tables):
+        raise NgramkitError(f"{parts[0].folder} or another model: its rows are not those listed; restore it")
+    return report.manifest(job)
 
 
-def _parcels(part: Stored, job: Job, _: Report) -> Iterator[Parcel]:
-    """The top order, with the shorter n-grams that open a sentence padded to its length."""
-    top = len(part.manifest.orders)
-    for order in range(min(2, top), top + 1):
-        for words, grams, columns in part.rows(order):
+def _read_models(padded: int | None, most: int, files: Iterable[Split], report: Report) -> Iterator[Piece]:
+    """The files' rows. With `padded`, shorter ones are kept only if they open a sentence, and get that length."""
+    for file in files:
+        order = int(file.place.path.rpartition("grams/")[0][-1])
+        for words, grams, columns in read_rows(file.place, file.size, order, most):
+            report.rows += len(grams)
             counts = columns["count"]
-            if order < top:
+            if padded and order < padded:
                 opens = np.asarray(pc.equal(words, pa.scalar("", words.type)))[grams[:, 0]]
-                grams, counts = np.pad(grams[opens], ((0, 0), (top - order, 0)), "edge"), counts[opens]
-            yield from job.send(Piece(words, grams, counts[:, None].copy()))
+                grams, counts = np.pad(grams[opens], ((0, 0), (padded - order, 0)), "edge"), counts[opens]
+            if len(grams):
+                yield Piece(words, grams, counts[:, None].copy())

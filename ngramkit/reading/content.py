@@ -93,7 +93,7 @@ class Content:
 
     def _chunks(self) -> Iterator[Block]:
         """Pieces of the split's text, cut anywhere, in UTF-8 that is not yet checked."""
-        if len(self.head) < HEAD and self._encoding == "utf-8" and self.split == self.split.whole():
+        if len(self.head) < HEAD and self._encoding == "utf-8" and self.split.is_whole:
             yield Block(0, self.opening)  # Small files come by the million, so none is read twice.
         elif self._encoding == "utf-8" and not self.codec:
             for offset, chunk in _line_range(self.file, self.split.start or self._origin, self.split):

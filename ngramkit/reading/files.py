@@ -47,7 +47,7 @@ def find_files(inputs: Sequence[Place], reading: Reading) -> list[Split]:
             if size is None:
                 reading.bad(place.__str__, "a link to nothing; restore its target or delete it", "files")
             elif size:
-                found.append(Split(place, size))
+                found.append(Split(place, size, is_fetched=place.remote))
     _refuse_parts_of_tables([file.place for file in found])
     _tally(reading.skipped, "hidden files and folders", hidden)
     _tally(reading.skipped, "notes beside the data", documents)

@@ -1,9 +1,12 @@
 """Files to their text. Each format has a small reader, which yields UTF-8 with a line end after every record."""
 
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import AccessError, NgramkitError, reporting
 from ngramkit.native.strings import Strings
+from ngramkit.reading.compression import DamagedError
 from ngramkit.reading.content import BLOCK, Block, Content, opened, recut
 from ngramkit.reading.delimited import delimited
 from ngramkit.reading.encodings import with_line_feeds
@@ -19,7 +22,7 @@ from ngramkit.storage.places import Place
 
 def plain(content: Content) -> Iterator[bytes]:
     """Lines of any length: a long one is cut between tokens."""
-    return (block.data for block in content.blocks(whole_lines=False))
+    return (block.data for block in content.blocks(content.reading.whole_lines))
 
 
 READERS: dict[str, Callable[[Content], Iterator[bytes]]] = {
@@ -37,21 +40,42 @@ def read_text(splits: Iterable[Split], reading: Reading) -> Iterator[bytes]:
     held: list[bytes] = []
     size = 0
     for split in splits:
-        with opened(split, reading) as content:
-            for text in _texts(content, _format(content)):
-                for part in in_blocks(text, str(split.place), reading) if len(text) > 2 * BLOCK else [text]:
-                    held.append(part)
-                    if (size := size + len(part)) >= BLOCK // 2:
-                        yield b"".join(held)
-                        held, size = [], 0
+        for text in (_all_or_none if split.is_fetched and reading.skip_bad else _read)(split, reading):
+            for part in in_blocks(text, str(split.place), reading) if len(text) > 2 * BLOCK else [text]:
+                held.append(part)
+                if (size := size + len(part)) >= BLOCK // 2:
+                    yield b"".join(held)
+                    held, size = [], 0
         held.append(b"\n")
     yield b"".join(held)
 
 
-def in_blocks(text: bytes, where: str, reading: Reading) -> Iterator[bytes]:
-    """A long text, cut between tokens."""
-    chunks = (Block(start, text[start : start + BLOCK]) for start in range(0, len(text), BLOCK))
-    return (block.data for block in recut(chunks, whole_lines=False, reading=reading, where=lambda _: where))
+def in_blocks(text: bytes | memoryview, where: str, reading: Reading) -> Iterator[bytes]:
+    """A long text, cut between tokens, or between lines if those must stay whole."""
+    chunks = (Block(start, bytes(text[start : start + BLOCK])) for start in range(0, len(text), BLOCK))
+    return (block.data for block in recut(chunks, reading.whole_lines, reading, lambda _: where))
+
+
+def _read(split: Split, reading: Reading) -> Iterator[bytes]:
+    with opened(split, reading) as content:
+        yield from _texts(content, _format(content))
+
+
+def _all_or_none(split: Split, reading: Reading) -> Iterator[bytes]:
+    """The text of a file that may fail at any byte. It waits on disk until all of it has come."""
+    own = reading.afresh()
+    holding = reporting(tempfile.gettempdir(), f"hold the text of {split.place}", "free some space or set TMPDIR")
+    with holding, tempfile.SpooledTemporaryFile(BLOCK) as held:
+        try:
+            for text in _read(split, own):
+                held.write(text)
+        except (AccessError, DamagedError):
+            reading.skipped["bad files"] += 1
+            return
+        reading.skipped.update(own.skipped)
+        held.seek(0)
+        chunks = (Block(0, chunk) for chunk in iter(partial(held.read, BLOCK), b""))
+        yield from (block.data for block in recut(chunks, reading.whole_lines, reading, lambda _: str(split.place)))
 
 
 def read_lines(sources: Sequence[Place], reading: Reading, any_lines: bool = False) -> Iterator[Strings]:

@@ -21,6 +21,7 @@ class Reading:
     languages: frozenset[str] = frozenset()  # The tags of the WET records to keep; none for all.
     skip_bad: bool | None = None  # None where the command has no such option.
     memory: int = 1 << 62  # Of the job. It limits what must be held whole.
+    whole_lines: bool = False  # Whether a long line must not be cut.
     largest_file: Place | None = None  # Of the job's. It shows what a record with all of its fields looks like.
     skipped: Counter[str] = field(default_factory=Counter)
 

@@ -18,7 +18,7 @@ UNREADABLE = {
 # What can be read as lines, but would be a strange thing to count.
 NOT_PROSE = {
     "markup": "HTML or XML, whose tags would be counted; extract its text first",
-    "paths": "a list of paths; name the files themselves",
+    "paths": "a list of paths; read the files with --paths",
     "counts": "a table of counts; read it with `ngramkit import`",
 }
 SIGNATURES = re.compile(

@@ -1,6 +1,7 @@
 """Cut or group the input files into tasks of about one size."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from ngramkit.storage.places import Place
@@ -24,12 +25,20 @@ class Split(NamedTuple):
     """
 
     place: Place
-    size: int  # Of the whole file.
+    size: int  # Of the whole file. For one from a list, it may be a guess.
     start: int = 0
     stop: int = END
+    is_divisible: bool = True
+    is_fetched: bool = (
+        False  # Remote, or from a list. Such a file may be missing or cut short through no fault of its own.
+    )
 
     def whole(self) -> "Split":
-        return Split(self.place, self.size)
+        return self._replace(start=0, stop=END)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.start == 0 and self.stop == END
 
     @property
     def text_bytes(self) -> int:
@@ -69,8 +78,13 @@ def plan(files: list[Split], task_bytes: int) -> list[list[Split]]:
 
 def _cut(file: Split, task_bytes: int) -> Iterator[Split]:
     parts = -(-file.text_bytes // task_bytes)
-    if parts < 2 or is_named_compressed(file.place) or named_format(file.place) in ("csv", "wet"):
+    if (
+        parts < 2
+        or not file.is_divisible
+        or is_named_compressed(file.place)
+        or named_format(file.place) in ("csv", "wet")
+    ):
         yield file
         return
-    for part in range(parts):
-        yield file._replace(start=file.size * part // parts, stop=file.size * (part + 1) // parts)
+    for start, stop in pairwise([*(file.size * part // parts for part in range(parts)), END]):
+        yield file._replace(start=start, stop=stop)

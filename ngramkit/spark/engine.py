@@ -1,133 +1,132 @@
-"""Counting on Spark: the embedded engine's two functions, with Spark's shuffle between them.
+"""The Spark engine: the embedded engine's stages, with Spark's shuffle between them.
 
 Executors read the files and write the Parquet themselves. The shuffle carries whole pieces of a
-bucket as bytes, so the JVM never sees an n-gram, and the driver sees only the tasks' reports. Only
-DataFrame calls are used, which Spark Connect has too.
+bucket as bytes, so the JVM never sees an n-gram, and the driver sees only the tasks' reports. It
+needs only DataFrame calls that Spark 3.5 and Spark Connect have.
 """
 
-import json
-from collections import Counter
+import pickle
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
+from contextlib import ExitStack
 from functools import partial
 
 import pyarrow as pa
 
-from ngramkit.counting.job import Job, Parcel, Report
-from ngramkit.counting.merge import merge_bucket
+from ngramkit.counting.cleaning import count_text
+from ngramkit.counting.job import LINES, Job, Parcel, Report
 from ngramkit.counting.pieces import Piece
-from ngramkit.counting.tally import tally
+from ngramkit.counting.rounds import FirstStage, measured, run_round
 from ngramkit.reading.fields import as_lines
-from ngramkit.reading.formats import in_blocks, read_text
+from ngramkit.reading.formats import in_blocks
 from ngramkit.reading.options import Reading
-from ngramkit.reading.splits import Split, plan
+from ngramkit.reading.splits import plan
 from ngramkit.spark.messages import SCHEMA, Batches, Message, from_rows, partition_keys, to_rows
-from ngramkit.spark.session import DataFrame, one_line_errors, parallelism, session
-from ngramkit.storage.manifest import Order
-from ngramkit.storage.places import Place
+from ngramkit.spark.session import DataFrame, SparkSession, one_line_errors, parallelism
+from ngramkit.spark.stages import described, shuffled
 
 TASK_BYTES = 256 << 20
-MAX_BUCKETS = 1 << 15
+# The shuffle's blocks, and the driver's record of them, grow with tasks times buckets. Past these numbers the
+# tasks grow instead. Above 2,000 buckets, Spark keeps only each task's mean block size.
+MAX_TASKS = 1 << 14
+MAX_BUCKETS = 1 << 11
 REPORTS = 0  # In place of a round: a report rides along to the driver.
 
-
-def sized_job(folder: Place, min_counts: tuple[int, ...], memory: int, text_bytes: int, workers: int) -> Job:
-    """A third of the memory is for the messages that are on their way in and out."""
-    return Job.sized(folder, min_counts, memory * 2 // 3, text_bytes, workers, MAX_BUCKETS)
+Task = Callable[[Job, Batches, Report], Iterable[Parcel]]
 
 
-def count_files(
-    master: str,
-    files: list[Split],
-    reading: Reading,
-    folder: Place,
-    min_counts: tuple[int, ...],
-    memory: int,
-    progress: bool,
-) -> tuple[Job, Report]:
-    with session(master, progress) as spark:
-        text_bytes, workers = sum(file.text_bytes for file in files), parallelism(spark)
-        job = sized_job(folder, min_counts, memory, text_bytes, workers)
-        tasks = plan(files, min(TASK_BYTES, text_bytes // workers + 1))
-        count = partial(_count_splits, tasks, reading.afresh(), job)
-        return job, run(spark.range(0, len(tasks), 1, len(tasks)), count, job)
+class SparkEngine:
+    """A third of a task's memory is for the messages that are on their way in and out."""
+
+    def __init__(self, spark: SparkSession) -> None:
+        self._spark = spark
+
+    def run(self, job: Job, first: FirstStage) -> tuple[Job, Report]:
+        text_bytes = sum(file.text_bytes for file in first.files)
+        job = self._sized(job, text_bytes)
+        # Every task receives the whole plan, so each one's part stays packed until it is needed.
+        tasks = plan(first.files, max(min(TASK_BYTES, job.share), text_bytes // MAX_TASKS))
+        read = partial(_read_files, first._replace(files=[]), [zlib.compress(pickle.dumps(task)) for task in tasks])
+        return _run(self._spark.range(0, len(tasks), 1, len(tasks)), read, job)
+
+    def run_on_column(self, job: Job, texts: DataFrame, text_bytes: int) -> tuple[Job, Report]:
+        """Count a DataFrame of one string column."""
+        return _run(texts, _read_column, self._sized(job, text_bytes))
+
+    def _sized(self, job: Job, text_bytes: int) -> Job:
+        return job.sized(job.memory * 2 // 3, text_bytes, parallelism(self._spark), MAX_BUCKETS)
 
 
-def count_column(texts: DataFrame, job: Job, text_bytes: int) -> Report:
-    """Count a DataFrame of one string column, whose partitions have about `text_bytes` each."""
-    return run(texts, partial(_count_rows, job, text_bytes), job)
+def _run(frame: DataFrame, task: Task, job: Job) -> tuple[Job, Report]:
+    """Run the task on each partition, then each round on what was sent to it, and total the reports."""
+    from pyspark import StorageLevel
+
+    total, name = Report(), "read the input"
+    with one_line_errors(), ExitStack() as stack:
+        rows = read = frame.mapInArrow(partial(_first_stage, task, job), SCHEMA)
+        if job.from_tables:  # Its rows are for several rounds, and only the reports tell which.
+            stack.callback(read.persist(StorageLevel.DISK_ONLY).unpersist)
+            total = _reports(read.filter(read["round"] == REPORTS), name)
+            job, rows, name = job.after_reading(total), read.limit(0), "deal the longest n-grams"
+        for round in job.rounds:
+            if job.from_tables:
+                rows = rows.union(read.filter(read["round"] == round))
+            rows = shuffled(rows, job.buckets_for(round), name).mapInArrow(partial(_later_stage, round, job), SCHEMA)
+            name = "count the distinct lines" if round == LINES else f"sum and write the {round}-grams"
+        total.add(_reports(rows, name))
+    return job, total
 
 
-def run(frame: DataFrame, task: Callable[[Batches, Report], Iterable[Parcel]], job: Job) -> Report:
-    """Run the task on each partition, then each round on what they send, and total the reports."""
-    rows = frame.mapInArrow(partial(_first_stage, task, job), SCHEMA)
-    for round in range(job.order, 0, -1):
-        rows = rows.repartition(job.buckets, "key").mapInArrow(partial(_merge_stage, job, round), SCHEMA)
-    with one_line_errors():
-        collected = rows.collect()
+def _reports(rows: DataFrame, name: str) -> Report:
+    rows = shuffled(rows, 1, name)
+    with described(rows, "gather the reports"):
+        collected = [{**row.asDict(), "data": bytes(row.data)} for row in rows.collect()]
     total = Report()
-    table = pa.Table.from_pylist([{**row.asDict(), "data": bytes(row.data)} for row in collected])
-    for message in from_rows(table.to_batches()):
-        total.add(_read_report(message))
+    for message in from_rows(pa.Table.from_pylist(collected).to_batches() if collected else []):
+        total.add(Report.from_json(message.data))
     return total
 
 
-def _count_splits(
-    tasks: list[list[Split]], reading: Reading, job: Job, numbers: Batches, report: Report
-) -> Iterator[Parcel]:
-    splits = [split for batch in numbers for number in batch[0].to_pylist() for split in tasks[number]]
-    blocks = read_text(splits, replace(reading, skipped=report.skipped))
-    return tally(_measured(blocks, report), job, sum(split.text_bytes for split in splits), report)
+def _read_files(first: FirstStage, tasks: list[bytes], job: Job, numbers: Batches, report: Report) -> Iterator[Parcel]:
+    own = (tasks[number] for batch in numbers for number in batch[0].to_pylist())
+    splits = [split for task in own for split in pickle.loads(zlib.decompress(task))]
+    return first.send(first.read(splits, report), job, sum(split.text_bytes for split in splits), report)
 
 
-def _count_rows(job: Job, text_bytes: int, batches: Batches, report: Report) -> Iterator[Parcel]:
-    reading, where = Reading(memory=job.task_memory, skipped=report.skipped), "the DataFrame"
+def _read_column(job: Job, batches: Batches, report: Report) -> Iterator[Parcel]:
+    reading, where = Reading(memory=job.memory, whole_lines=job.cleans, skipped=report.skipped), "the DataFrame"
     texts = (text for batch in batches for text in as_lines(batch[0], where, reading))
     blocks = (block for text in texts for block in in_blocks(text, where, reading))
-    return tally(_measured(blocks, report), job, text_bytes, report)
+    return count_text(measured(blocks, report), job, job.share, report)
 
 
-def _measured(blocks: Iterable[bytes], report: Report) -> Iterator[bytes]:
-    for block in blocks:
-        report.input_bytes += len(block)
-        yield block
-
-
-def _first_stage(task: Callable[[Batches, Report], Iterable[Parcel]], job: Job, batches: Batches) -> Batches:
+def _first_stage(task: Task, job: Job, batches: Batches) -> Batches:
     report = Report()
-    return to_rows(_messages(task(batches, report), report), partition_keys(job.buckets))
+    return to_rows(_messages(task(job, batches, report), job, report))
 
 
-def _merge_stage(job: Job, round: int, batches: Batches) -> Batches:
+def _later_stage(round: int, job: Job, batches: Batches) -> Batches:
     report = Report()
 
     def pieces() -> Iterator[Piece]:
         for message in from_rows(batches):
             if message.round == REPORTS:
-                report.add(_read_report(message))
+                report.add(Report.from_json(message.data))
             else:
                 yield Piece.from_bytes(message.data)
 
-    return to_rows(_messages(merge_bucket(pieces(), job, _partition(), report), report), partition_keys(job.buckets))
+    return to_rows(_messages(run_round(round, [(_partition(), pieces())], job, report), job, report))
 
 
-def _messages(parcels: Iterable[Parcel], report: Report) -> Iterator[Message]:
+def _messages(parcels: Iterable[Parcel], job: Job, report: Report) -> Iterator[Message]:
     """The parcels, and then the report. Every attempt at a task sends that to one place, so only one arrives."""
-    yield from map(_as_message, parcels)
-    yield Message(
-        REPORTS, _partition(), json.dumps({**vars(report), "orders": list(map(asdict, report.orders))}).encode()
-    )
 
+    def message(parcel: Parcel) -> Message:
+        key = partition_keys(job.buckets_for(parcel.round))[parcel.bucket]
+        return Message(parcel.round, int(key), parcel.piece.to_bytes())
 
-def _as_message(parcel: Parcel) -> Message:
-    return Message(parcel.round, parcel.bucket, parcel.piece.to_bytes())
-
-
-def _read_report(message: Message) -> Report:
-    body = json.loads(message.data)
-    return Report(
-        **body | {"orders": [Order(**order) for order in body["orders"]], "skipped": Counter(body["skipped"])}
-    )
+    yield from map(message, parcels)
+    yield Message(REPORTS, _partition(), report.to_json())
 
 
 def _partition() -> int:

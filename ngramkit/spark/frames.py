@@ -5,14 +5,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from ngramkit.counting.job import TASK_MEMORY, min_counts_for, publish_counts
+from ngramkit.counting.job import TASK_MEMORY, Job, min_counts_for, publish_counts
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model
 from ngramkit.native.scratch import parse_size
 from ngramkit.native.threads import one_thread
 from ngramkit.segmentation.segmenter import Segmenter
-from ngramkit.spark.engine import count_column, sized_job
-from ngramkit.spark.session import Column, DataFrame, one_line_errors, parallelism
+from ngramkit.spark.engine import SparkEngine
+from ngramkit.spark.session import Column, DataFrame, one_line_errors
+from ngramkit.spark.stages import described
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
@@ -25,6 +26,8 @@ def count(
     column: str = "text",
     order: int = 2,
     min_count: int | Sequence[int] = 1,
+    dedupe: bool = False,
+    min_words: int = 0,
     memory: int | str = TASK_MEMORY,
     overwrite: bool = False,
     text_bytes: int | None = None,
@@ -35,22 +38,19 @@ def count(
     """
     from pyspark.sql import functions
 
-    min_counts, types = min_counts_for(order, min_count), dict(df.dtypes)
+    min_counts, limit, types = min_counts_for(order, min_count), parse_size(memory), dict(df.dtypes)
     if types.get(column) != "string":
         listed = ", ".join(f"{name} ({kind})" for name, kind in types.items())
         raise NgramkitError(f"the DataFrame has no string column {column!r} among {listed}; choose one with column=")
     texts = df.select(functions.col(f"`{column.replace('`', '``')}`").alias("text"))
-    target = Place.parse(output)
     inputs = [Place.parse(name) for name in df.inputFiles() if name.startswith("file:")]
-    with drafting(target, inputs, overwrite) as draft:
+    with drafting(Place.parse(output), inputs, overwrite) as draft:
         if text_bytes is None:
-            with one_line_errors():
+            with one_line_errors(), described(texts, "measure the column"):
                 text_bytes = texts.select(functions.sum(functions.octet_length("text"))).collect()[0][0] or 0
-        workers = parallelism(df.sparkSession)
-        job = sized_job(draft.folder, min_counts, parse_size(memory), text_bytes, workers)
-        return publish_counts(
-            draft, count_column(texts, job, text_bytes // workers).manifest(job), f"column {column!r}"
-        )
+        job = Job(draft.folder, min_counts, limit, dedupe, min_words)
+        job, report = SparkEngine(df.sparkSession).run_on_column(job, texts, text_bytes)
+        return publish_counts(draft, report.manifest(job), f"column {column!r}")
 
 
 def segment(column: Column | str, model: Model | Location | None = None, **options: Any) -> Column:
@@ -72,11 +72,20 @@ def correct(column: Column | str, model: Model | Location | None = None, **optio
 
 def _apply(many: Callable[[pa.Array], pa.Array], returns: str, column: Column | str) -> Column:
     """`many` pickles as the model's location, and each Python worker maps that model once."""
+    import pandas as pd
     from pyspark.sql import functions
 
     def run(texts: pa.Array) -> pa.Array:
         with one_thread():  # Spark already runs a task on every core.
             return many(texts)
 
-    udf: Callable[..., Column] = functions.arrow_udf(run, returns)  # type: ignore[attr-defined]
+    def run_on_series(texts: pd.Series) -> pd.Series:
+        return pd.Series(pd.arrays.ArrowExtensionArray(run(pa.array(texts, pa.string(), from_pandas=True))))
+
+    # Before Spark 4.1 a column must pass through pandas, which makes an object of each string.
+    spark: Any = functions
+    has_arrow = hasattr(functions, "arrow_udf")
+    udf: Callable[..., Column] = (
+        spark.arrow_udf(run, returns) if has_arrow else spark.pandas_udf(run_on_series, returns)
+    )
     return udf(column)

@@ -6,6 +6,7 @@ kilobyte, and no version or setting of Spark can make a batch large.
 
 import secrets
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from ngramkit.native.strings import Strings
 
 ROW_BYTES = 1024
 BATCH_BYTES = 1 << 21
-COLUMNS = {"key": "int", "round": "int", "bucket": "int", "message": "long", "size": "long", "start": "long"}
+COLUMNS = {"key": "int", "round": "int", "message": "long", "size": "long", "start": "long"}
 SCHEMA = ", ".join(f"{name} {kind}" for name, kind in COLUMNS.items()) + ", data binary"
 
 Batches = Iterator[pa.RecordBatch]
@@ -24,19 +25,18 @@ Batches = Iterator[pa.RecordBatch]
 
 class Message(NamedTuple):
     round: int
-    bucket: int
+    key: int  # It chooses the partition.
     data: bytes | bytearray
 
 
-def to_rows(messages: Iterable[Message], keys: Array) -> Batches:
-    """The messages' rows, each with the key that takes it to its bucket's partition."""
+def to_rows(messages: Iterable[Message]) -> Batches:
     heads: list[tuple[int, ...]] = []
     held = bytearray()
-    for round, bucket, data in messages:
+    for round, key, data in messages:
         name = secrets.randbits(63)
         for start in range(0, len(data), BATCH_BYTES):
             part = memoryview(data)[start : start + BATCH_BYTES]
-            heads.append((keys[bucket % len(keys)], round, bucket, name, len(data), start, len(held), len(part)))
+            heads.append((key, round, name, len(data), start, len(held), len(part)))
             held += part
             if len(held) >= BATCH_BYTES:
                 yield _batch(heads, held)
@@ -62,7 +62,7 @@ def from_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Message]:
     """Each message, once all of its rows have come. They come together, but need not."""
     unfinished: dict[int, tuple[bytearray, int]] = {}
     for batch in batches:
-        _, rounds, buckets, names, sizes, starts = (batch[name].to_numpy() for name in COLUMNS)
+        keys, rounds, names, sizes, starts = (batch[name].to_numpy() for name in COLUMNS)
         data, offsets = Strings.from_arrow(batch["data"].cast(pa.large_binary()).view(pa.large_string()))
         follows = (np.diff(names) == 0) & (np.diff(starts) == ROW_BYTES)
         firsts = np.flatnonzero(np.append(True, ~follows)[: len(batch)]).tolist()
@@ -75,11 +75,12 @@ def from_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Message]:
             if received + len(run) < len(message):
                 unfinished[names[first]] = message, received + len(run)
             else:
-                yield Message(int(rounds[first]), int(buckets[first]), message)
+                yield Message(int(rounds[first]), int(keys[first]), message)
     if unfinished:
         raise RuntimeError("the shuffle lost a part of a message")
 
 
+@cache
 def partition_keys(partitions: int) -> Array:
     """For each partition, a key that `repartition(partitions, key)` sends there.
 

@@ -17,7 +17,7 @@ with needing("spark"):
     from pyspark.errors import PySparkException
     from pyspark.sql import Column, DataFrame, SparkSession
 
-__all__ = ["Column", "DataFrame", "one_line_errors", "parallelism", "session"]
+__all__ = ["Column", "DataFrame", "SparkSession", "one_line_errors", "parallelism", "session"]
 
 _own_session = threading.Lock()
 
@@ -43,12 +43,14 @@ def _running() -> SparkSession | None:
 @contextmanager
 def _started(master: str, progress: bool) -> Iterator[SparkSession]:
     builder = SparkSession.Builder()
+    is_submitted = master == "submit" or "PYSPARK_GATEWAY_PORT" in os.environ  # Then the settings are the cluster's.
     if master.startswith("sc://"):
         builder = builder.remote(master)
     else:
-        if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+        if not (is_submitted or os.environ.get("JAVA_HOME") or shutil.which("java")):
             raise NgramkitError(f"--master {master}: Spark needs Java 17 or later; install it, or drop --master")
-        builder = builder.config("spark.ui.showConsoleProgress", progress)
+        if not is_submitted:
+            builder = builder.config("spark.ui.showConsoleProgress", progress)
         if master != "submit":
             builder = builder.master(master).appName("ngramkit count")
         if master.startswith("local"):  # Nothing outside this machine needs to reach it.
@@ -61,7 +63,8 @@ def _started(master: str, progress: bool) -> Iterator[SparkSession]:
         ) from error
     try:
         if not master.startswith("sc://"):
-            spark.sparkContext.setLogLevel("OFF")  # A failed task would be logged as a page of Java.
+            if not is_submitted:
+                spark.sparkContext.setLogLevel("OFF")  # A failed task would be logged as a page of Java.
             if str(spark.sparkContext.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
                 spark.sparkContext.pythonExec = sys.executable
         with warnings.catch_warnings():
@@ -84,9 +87,11 @@ def one_line_errors() -> Iterator[None]:
     """Raise an executor's error here, without the stack traces that carried it."""
     try:
         yield
+    except NgramkitError:
+        raise
     except Exception as error:
         text = str(error)
-        if ours := re.search(r"NgramkitError: (.*)", text):
+        if ours := re.search(r"ngramkit\.[\w.]+Error: (.*)", text):
             raise NgramkitError(ours[1]) from error
         if missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", text):
             raise NgramkitError(

@@ -15,7 +15,7 @@ from ngramkit.storage.tables import opened, write_table
 def read_extra(stored: Stored, kind: str) -> pa.Table | None:
     for name, size in stored.manifest.extras.items():
         if name.startswith(f"spelling/{kind}-"):
-            with stored.reading(), opened(stored.folder, name, size) as file:
+            with stored.reading(), opened(stored.folder / name, size) as file:
                 return file.read(use_threads=False)
     return None
 

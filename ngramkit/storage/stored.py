@@ -33,7 +33,7 @@ class Stored(NamedTuple):
         from ngramkit.storage.tables import read_rows
 
         table, seen = self.manifest.orders[order - 1], 0
-        found = (rows for name, size in table.files.items() for rows in read_rows(self.folder, name, size, order))
+        found = (rows for name, size in table.files.items() for rows in read_rows(self.folder / name, size, order))
         with self.reading():
             for rows in found:
                 if (seen := seen + len(rows.grams)) > table.rows:

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -104,9 +105,8 @@ def _marked(words: pa.Array, marker: str) -> pa.Array:
 
 
 @contextmanager
-def opened(folder: Place, name: str, size: int, words: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
+def opened(place: Place, size: int, words: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
     """One file of a model, checked against its listed size and, as it is read, its checksums."""
-    place = folder / name
     try:
         with place.open_for_arrow() as file:
             if file.size() != size:
@@ -118,22 +118,22 @@ def opened(folder: Place, name: str, size: int, words: Sequence[str] = ()) -> It
         raise NgramkitError(f"{place}: missing or damaged ({first_line(error)}); restore it or count again") from error
 
 
-def read_rows(folder: Place, name: str, size: int, order: int) -> Iterator[Rows]:
-    """The rows of one file, a row group at a time. The unigram <s> only repeats </s>, and is left out."""
+def read_rows(place: Place, size: int, order: int, most: int = ROW_GROUP) -> Iterator[Rows]:
+    """The rows of one file, up to `most` at a time. The unigram <s> only repeats </s>, and is left out."""
     names = word_columns(order)
-    with opened(folder, name, size, names if order > 1 else ()) as file:
+    with opened(place, size, names if order > 1 else ()) as file:
         found = file.schema_arrow.names  # The footer has no checksum of its own.
         if found[: order + 1] != [*names, "count"] or not OTHER_COLUMNS.issuperset(found[order + 1 :]):
             raise ValueError(f"it has the columns {found}")
-        for group in range(file.num_row_groups):
-            table = file.read_row_group(group, use_threads=False)
+        groups = (file.iter_batches(most, [group], use_threads=False) for group in range(file.num_row_groups))
+        for table in chain.from_iterable(groups):
             if order == 1:
                 table = table.filter(pc.not_equal(table["w1"], START))
-                words, grams = table["w1"].combine_chunks(), np.arange(len(table), dtype=np.int32)[:, None]
+                words, grams = table["w1"], np.arange(len(table), dtype=np.int32)[:, None]
             else:
-                words, grams = _pooled([table[name].combine_chunks() for name in names])
+                words, grams = _pooled([table[name] for name in names])
             words = pc.if_else(pc.is_in(words, pa.array([START, END])), "", words)
-            yield Rows(words, grams, {name: table[name].to_numpy() for name in table.column_names[order:]})
+            yield Rows(words, grams, {name: table[name].to_numpy() for name in found[order:]})
 
 
 def _pooled(columns: list[pa.DictionaryArray]) -> tuple[pa.Array, Array]:
