@@ -14,9 +14,10 @@ from ngramkit.errors import NgramkitError, reporting
 from ngramkit.native.scratch import parse_size
 from ngramkit.reading.content import opened
 from ngramkit.reading.files import distinct, find_files
+from ngramkit.reading.formats import DIVISIBLE
 from ngramkit.reading.options import Reading
 from ngramkit.reading.path_lists import listed_files
-from ngramkit.reading.splits import Split
+from ngramkit.reading.splits import Split, named_format
 from ngramkit.reading.wet import OTHER_LANGUAGES, language_tags, languages_in
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
@@ -95,9 +96,12 @@ def _input_files(sources: list[Place], lists: list[Place], base: Place | None, r
     files = find_files(sources, reading) if sources or not lists else []
     if lists:
         files = distinct([*files, *listed_files(lists[0], base, reading)], reading)
-    if reading.skip_bad:  # A download may fail at any byte, and is then left out whole.
-        return [file._replace(is_divisible=not file.is_fetched) for file in files]
-    return files
+    return [file._replace(is_divisible=_is_divisible(file, reading)) for file in files]
+
+
+def _is_divisible(file: Split, reading: Reading) -> bool:
+    may_be_left_out = file.is_fetched and reading.skip_bad  # A download that fails at any byte is left out whole.
+    return (reading.format or named_format(file.place)) in DIVISIBLE and not may_be_left_out
 
 
 def _is_pipe(place: Place) -> bool:

@@ -32,7 +32,7 @@ LAST = [*FILES][-1]
 @pytest.fixture
 def crawl(here, monkeypatch):
     monkeypatch.setenv("NGRAMKIT_RETRY_SECONDS", "2")
-    monkeypatch.setattr(path_lists, "ASKED", 2)  # So that the last file is found out only as it is read.
+    monkeypatch.setattr(path_lists, "ASKED", 3)  # So that the last file is found out only as it is read.
     files = {**FILES, "/wet.paths.gz": gzip.compress(LIST.encode())}
     with serving(from_files(files)) as server:
         server.files, server.url = files, f"http://{server.address}"

@@ -1,14 +1,16 @@
 import gzip
 import random
+from collections import Counter
 from pathlib import Path
 
 import kenlm
 import pytest
-from support import SAMPLE_TEXT, stored_counts, stored_rows
+from support import SAMPLE_TEXT, expected_counts, stored_counts, stored_rows, zipf_text
 from symspellpy import SymSpell
 
 import ngramkit
-from ngramkit import NgramkitError
+from ngramkit import NgramkitError, engines
+from ngramkit.counting import local, sums
 
 COUNTS = {("new",): 30, ("york",): 12, ("new", "york"): 10}
 TABLES = {
@@ -154,6 +156,37 @@ def test_a_merge_equals_counting_together(count_text, here, order):
 def test_pruned_models_add_up(count_text, here):
     ngramkit.merge([count_text("a b a b c", min_count=2), count_text("a b", order=1)], "merged")
     assert ngramkit.load("merged").count_many(["a", "c", "a b"]) == [3, 0, 2]
+
+
+def test_tables_are_summed_alike_however_little_memory_there_is(here, monkeypatch):
+    counts = expected_counts(zipf_text(2000, words=200), 3)
+    listed = {gram: n for gram, n in counts.items() if n % 3 and not {"<s>", "</s>"} & set(gram)}
+    expected = {gram: 2 * n for gram, n in listed.items()}
+    for order in 3, 2:  # What is not listed is counted from the n-grams that it begins, or from those that it ends.
+        longer = {gram: n for gram, n in expected.items() if len(gram) == order}
+        begins, ends = Counter(), Counter()
+        for gram, n in longer.items():
+            begins[gram[:-1]] += n
+            ends[gram[1:]] += n
+        expected = dict(begins | ends) | expected
+    monkeypatch.setattr(local, "TASK_BYTES", 9000)
+    monkeypatch.setattr(local, "MAX_BUCKETS", 2)
+    monkeypatch.setattr(sums, "FAN_OUT", 4)
+    monkeypatch.setattr(engines, "DEFAULT_MEMORY", 50_000)
+    rows = [f"{' '.join(gram)}\t{n}\n" for gram, n in listed.items()]
+    assert stored_counts(imported("".join(rows * 2))) == expected
+    ngramkit.merge(["model", "model"], "twice")
+    assert stored_counts("twice") == {gram: 2 * n for gram, n in expected.items()}
+
+
+def test_a_total_is_dropped_from_a_table_that_is_large_enough_to_split(here, monkeypatch):
+    monkeypatch.setattr(local, "TASK_BYTES", 20)
+    assert stored_counts(imported("new\t30\nyork\t12\nnew york\t10\nTotal\t52\n")) == COUNTS
+
+
+def test_counts_that_would_overflow_are_refused(here):
+    with pytest.raises(NgramkitError, match="scale them down"):
+        imported(f"a\t{'9' * 18}\n" * 10)
 
 
 def test_a_blend_follows_its_weights_and_keeps_bigrams(count_text, here):

@@ -1,5 +1,6 @@
 """Real Spark: a local session, a Connect server, and a standalone cluster."""
 
+import json
 import os
 import random
 import signal
@@ -50,15 +51,46 @@ def started(command, log, **environment):
 @posix
 def test_spark_submit_gives_the_embedded_engines_rows(here):
     Path("big.txt").write_text(zipf_text(400_000), "utf-8")
-    options = ["--order", "3", "--min-count", "1,2", "--memory", "32M"]
-    with started(
-        [BIN / "spark-submit", "--master", "local[2]", JOB, SAMPLE, "big.txt", "-o", "spark", *options], here / "log"
-    ) as job:
+    options = ["--order", "3", "--min-count", "1,2", "--dedupe", "--min-words", "2", "--memory", "32M"]
+    submit = [BIN / "spark-submit", "--master", "local[2]", "--conf", "spark.eventLog.enabled=true"]
+    for setting in f"dir={here}", "compress=false", "rolling.enabled=false":
+        submit += ["--conf", f"spark.eventLog.{setting}"]
+    submit += ["--conf", "spark.log.level=INFO"]
+    with started([*submit, JOB, SAMPLE, "big.txt", "-o", "spark", *options], here / "log") as job:
         assert job.wait() == 0
-    run("count", SAMPLE, "big.txt", "-o", "local", *options[:4])
+    run("count", SAMPLE, "big.txt", "-o", "local", *options[:-2])
     assert len(list(Path("spark/3grams").iterdir())) > 1
     assert stored_rows("spark") == stored_rows("local")
-    assert ngramkit.load("spark").score("we the people") == pytest.approx(ngramkit.load("local").score("we the people"))
+    ours, theirs = ngramkit.load("spark"), ngramkit.load("local")
+    assert ours.score("we the people") == pytest.approx(theirs.score("we the people"))
+    assert ours.stored.manifest.skipped == theirs.stored.manifest.skipped
+
+    assert "Finished task" in Path("log").read_text(), "the log level was changed"
+    events = map(json.loads, next(here.glob("local-*")).read_text().splitlines())
+    stages = [event["Stage Info"]["Stage Name"] for event in events if event["Event"] == "SparkListenerStageCompleted"]
+    names = ["read the input", "count the distinct lines", *(f"sum and write the {n}-grams" for n in (3, 2, 1))]
+    assert stages[:-1] == [f"ngramkit: {name}" for name in names]
+
+
+@posix
+@pytest.mark.parametrize("command", ["import", "merge pruned", "merge whole"])
+def test_imports_and_merges_give_the_embedded_engines_rows(here, count_text, command):
+    if command == "import":
+        counts = expected_counts(zipf_text(9000), 3)
+        Path("table").write_text("".join(f"{' '.join(gram)}\t{n}\n" for gram, n in counts.items() if n % 3))
+        inputs, job = ["table"], "import_counts.py"
+    else:
+        least = 2 if "pruned" in command else 1
+        inputs, job = (
+            [count_text(zipf_text(9000, seed=k), order=3, min_count=least) for k in range(2)],
+            "merge_models.py",
+        )
+    submit = [BIN / "spark-submit", "--master", "local[2]", JOB.with_name(job)]
+    with started([*submit, *inputs, "-o", "spark"], here / "log") as process:
+        assert process.wait() == 0
+    run(command.split()[0], *inputs, "-o", "local")
+    assert stored_rows("spark") == stored_rows("local")
+    assert ngramkit.load("spark").stored.manifest.complete == (command == "merge whole")
 
 
 def test_an_executors_error_is_one_line(here):
@@ -79,7 +111,7 @@ import ngramkit.spark as nk
 builder = SparkSession.builder
 spark = (builder.remote if sys.argv[1].startswith("sc:") else builder.master)(sys.argv[1]).getOrCreate()
 df = spark.createDataFrame([("helloworld",), (None,), ("my collegue",)], "`the.body` string")
-nk.count(df, sys.argv[2], column="the.body")
+nk.count(df.union(df), sys.argv[2], column="the.body", dedupe=True)
 calls = (call("`the.body`") for call in (nk.segment, nk.respace, nk.correct))
 print([tuple(row) for row in df.select(*calls).collect()[1:]], end=" ")
 print(df.select(nk.segment("`the.body`", sys.argv[2])).first()[0])
@@ -113,7 +145,8 @@ def test_dataframe_calls(here, connect):
         )
         if connect:
             assert run("count", SAMPLE, "-o", "files", "--master", master).returncode == 0
-            assert ngramkit.load("files").count("we the") == 1
+            assert run("merge", "files", "model", "-o", "both", "--master", master).returncode == 0
+            assert ngramkit.load("both").count_many(["we the", "my collegue"]) == [1, 1]
     assert shown.strip() == "[(None, None, None), (['my', 'collegue'], 'my collegue', 'my colleague')] ['helloworld']"
     assert stored_counts("model") == expected_counts("helloworld\nmy collegue", 2)
 

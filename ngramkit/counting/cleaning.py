@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from ngramkit.counting.job import LINES, Job, Parcel, Report
 from ngramkit.counting.pieces import Piece
@@ -59,7 +60,7 @@ def _kept_lines(block: bytes, min_words: int, report: Report) -> Strings:
         is_short = np.diff(np.searchsorted(starts[starts != ends], lines.offsets.astype(starts.dtype))) < min_words
         report.skipped[f"lines of under {min_words} words"] += int(np.count_nonzero(kept & is_short))
         kept &= ~is_short
-    return lines if kept.all() else Strings.from_arrow(lines.to_arrow().filter(kept))
+    return lines if kept.all() else Strings.from_arrow(lines.to_arrow().filter(pa.array(kept)))
 
 
 def _as_piece(lines: Strings) -> Piece:

@@ -61,6 +61,6 @@ def _send_rows(pieces: Iterable[Piece], job: Job, text_bytes: int, report: Repor
             report.note(piece)
             yield piece
 
-    for sums in gathered(noted(), job.task_memory // (job.order if job.from_tables else 1)):
+    for sums in gathered(noted(), job.task_memory):
         yield from job.send(sums)
         del sums

@@ -74,17 +74,18 @@ def _row_costs(order: int, width: int) -> tuple[float, int]:
 
 
 def gathered(pieces: Iterable[Piece], memory: int) -> Iterator[Piece]:
-    """The pieces as fewer and larger ones, with up to `memory` for each order. An n-gram may still be in several."""
+    """The pieces as fewer and larger ones. The orders share the memory, and an n-gram may still be in several."""
     tables: dict[int, Sums] = {}
     for piece in pieces:
         if piece.order not in tables:
-            tables[piece.order] = Sums(piece.order, piece.values.shape[1], memory)
+            yield from (sums.drain() for sums in tables.values())
+            orders = [*tables, piece.order]
+            tables = {order: Sums(order, piece.values.shape[1], memory // len(orders)) for order in orders}
         if not (sums := tables[piece.order]).has_room_for(piece):
             yield sums.drain()
             sums.start()
         sums.add(piece)
-    for sums in tables.values():
-        yield sums.drain()
+    yield from (sums.drain() for sums in tables.values())
 
 
 def summed(pieces: Iterator[Piece], memory: int, depth: int = 0) -> Iterator[Piece]:

@@ -22,6 +22,7 @@ Counted = Iterator[tuple[pa.Array, Array]]  # Keys and their counts, a block at 
 FORMATS = (*LAYOUTS, "json", "words", "ranked")
 WORD_LIST = Layout(r"(?P<key>[^\t]+)", "a word on its own")
 JSON_START = re.compile(rb'\s*\{\s*"(?:[^"\\\r\n]|\\.)*"\s*:')
+ANY_COUNT = r"(?P<count>\d[\d.eE+]*)"
 SAMPLE = 2000
 TOP_RANK_COUNT = 10**10  # So that a list of millions has no count near 1, which smoothing would discount.
 LONG_LIST = 200
@@ -74,7 +75,7 @@ def _without_header(blocks: Iterator[Lines], format: str | None, layout: Layout 
     for lines in blocks:
         layout = layout or _layout_of(lines, format)
         fault = f"is not {layout.description}; mend the row, or give a header of word and count"
-        groups = lines.parse(layout.pattern, fault)
+        groups = lines.parse(layout.pattern, fault, layout.pattern.replace(COUNT, ANY_COUNT))
         yield groups.field("key"), _counts(groups)
 
 
@@ -130,6 +131,8 @@ def _counts(groups: pa.StructArray) -> Array:
     if "count" in names:
         numbers = groups.field("count")
         is_exact = pc.ascii_is_decimal(numbers)  # Past 2**53, a float would round it.
+        if not is_exact.false_count:
+            return np.asarray(numbers.cast(pa.int64()))
         exact = pc.if_else(is_exact, numbers, "0").cast(pa.int64())
         return np.asarray(pc.if_else(is_exact, exact, pc.round(numbers.cast(pa.float64())).cast(pa.int64())))
     if "years" not in names:

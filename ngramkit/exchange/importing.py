@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -86,16 +86,17 @@ def _pieces(keys: pa.Array, numbers: Array, skipped: Counter[str]) -> Iterator[P
     words = pc.if_else(is_word, words, "")  # A sentence's start and end are the empty word.
     starts, lengths = np.asarray(split.offsets)[:-1], np.asarray(split.value_lengths())
     used = 0
-    for order in range(1, MAX_ORDER + 1):
+    for order in np.flatnonzero(np.bincount(lengths)[1 : MAX_ORDER + 1]) + 1:
         rows = np.flatnonzero((lengths == order) & (numbers > 0))
-        grams = indices[starts[rows, None] + np.arange(order)]
-        fits = is_word[grams]
-        fits[:, 0] |= opens[grams[:, 0]] & (order > 1)
-        fits[:, -1] |= closes[grams[:, -1]]
-        kept = fits.all(axis=1) & ((order == 1) | is_word[grams].any(axis=1))
+        columns = [indices[starts[rows] + k] for k in range(order)]
+        fits = [is_word[column] for column in columns]
+        has_word = reduce(np.logical_or, fits) | (order == 1)
+        fits[0] |= opens[columns[0]] & (order > 1)
+        fits[-1] |= closes[columns[-1]]
+        kept = reduce(np.logical_and, fits) & has_word
         if kept.any():
-            yield Piece(words, grams[kept], numbers[rows[kept], None])
-        used += int(kept.sum()) + (order == 1) * int(opens[grams].sum())  # <s> alone only repeats </s>.
+            yield Piece(words, np.stack([column[kept] for column in columns], axis=1), numbers[rows[kept], None])
+        used += int(kept.sum() + (order == 1) * opens[columns[0]].sum())  # <s> alone only repeats </s>.
     skipped["rows that are not words"] += len(keys) - used
 
 

@@ -28,12 +28,15 @@ class Lines(NamedTuple):
         where = self.content.line_at(int(self.offsets[row]))
         return NgramkitError(f"{where}: {self.texts[row].as_py()[:60]!r} {fault}")
 
-    def parse(self, pattern: str, fault: str) -> pa.StructArray:
-        """The named groups of each line, all of which must match."""
-        groups = pc.extract_regex(self.texts, f"^(?:{pattern})$")
-        if groups.null_count:
-            raise self.refuse(pc.index(groups.is_null(), True).as_py(), fault)
-        return groups
+    def parse(self, pattern: str, fault: str, looser: str | None = None) -> pa.StructArray:
+        """The named groups of each line, all of which must match.
+
+        RE2 checks any pattern quickly, but finds groups thrice as fast by one that never goes back: a `looser` one.
+        """
+        fits = pc.match_substring_regex(self.texts, f"^(?:{pattern})$")
+        if fits.false_count:
+            raise self.refuse(pc.index(fits, False).as_py(), fault)
+        return pc.extract_regex(self.texts, f"^(?:{looser or pattern})$")
 
     def untrimmed(self, most: int) -> list[str]:
         """The first lines, with the spaces that they start with."""
@@ -51,6 +54,6 @@ def lines_of(content: Content, start: int = 0) -> Iterator[Lines]:
         bounds = np.concatenate([[0], np.flatnonzero((data == ord("\n")) | (data == ord("\r"))), [len(data)]])
         texts = pc.utf8_trim_whitespace(Strings(data, bounds).to_arrow())
         offsets = block.offset + bounds[:-1] + (np.arange(len(texts)) > 0)
-        filled = np.asarray(pc.not_equal(pc.utf8_trim(texts, ",;"), "")) & (offsets >= start)
+        filled = np.asarray(pc.not_equal(pc.ascii_trim(texts, ",;"), "")) & (offsets >= start)
         if filled.any():
-            yield Lines(texts.filter(filled), offsets[filled], content, block)
+            yield Lines(texts.filter(pa.array(filled)), offsets[filled], content, block)

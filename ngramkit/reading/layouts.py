@@ -22,11 +22,11 @@ LAYOUTS = {
     "books-v3": Layout(rf"(?P<key>[^\t]+)(?P<years>(?:\t\d+,{WHOLE},\d+)+)", "words, then year,matches,volumes groups"),
     "books-v2": Layout(rf"(?P<key>[^\t]+)\t\d+\t(?P<count>{WHOLE})\t\d+", "words, year, matches and volumes"),
     "quoted": Layout(rf'"(?P<key>[^\t]+)"\t"?{COUNT}"?', "quoted words, a tab and a whole count"),
-    "tsv": Layout(rf"(?P<key>[^\t]+?) *\t+ *{COUNT}", "words, a tab and a whole count"),
+    "tsv": Layout(rf"(?P<key>[^\t]+)\t+ *{COUNT}", "words, a tab and a whole count"),
     "numbered": Layout(
         rf'"?(?P<id>{NUMBER})\.?"?{GAP}"?(?P<key>[^\t]+?)"?{GAP}"?{COUNT}"?', "a rank, words and a whole count"
     ),
-    "symspell": Layout(rf"(?P<key>[^\t]+?)[ \t]+{COUNT}", "words, a space and a whole count"),
+    "symspell": Layout(rf"(?P<key>[^\t]+)[ \t]+{COUNT}", "words, a space and a whole count"),
     "pairs": Layout(rf'"?(?P<key>[^\t,;]+?)"?[,;] *"?{COUNT}"?', "words, a comma and a whole count"),
     "jieba": Layout(rf"(?P<key>[^\s,;]+){GAP}{COUNT}(?:{GAP}[a-zA-Z]+)?", "a word, a whole count and a tag"),
     "uniq": Layout(rf"{COUNT}\.?(?:{GAP}(?P<key>[^\t]*))?", "a whole count, then words"),

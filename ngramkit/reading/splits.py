@@ -29,9 +29,7 @@ class Split(NamedTuple):
     start: int = 0
     stop: int = END
     is_divisible: bool = True
-    is_fetched: bool = (
-        False  # Remote, or from a list. Such a file may be missing or cut short through no fault of its own.
-    )
+    is_fetched: bool = False  # Remote or from a list, and so it may be missing or cut short on the way.
 
     def whole(self) -> "Split":
         return self._replace(start=0, stop=END)
@@ -78,12 +76,7 @@ def plan(files: list[Split], task_bytes: int) -> list[list[Split]]:
 
 def _cut(file: Split, task_bytes: int) -> Iterator[Split]:
     parts = -(-file.text_bytes // task_bytes)
-    if (
-        parts < 2
-        or not file.is_divisible
-        or is_named_compressed(file.place)
-        or named_format(file.place) in ("csv", "wet")
-    ):
+    if parts < 2 or not file.is_divisible or is_named_compressed(file.place):
         yield file
         return
     for start, stop in pairwise([*(file.size * part // parts for part in range(parts)), END]):

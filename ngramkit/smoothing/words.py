@@ -53,7 +53,7 @@ def choose_words(stored: Stored, min_count: int = 1, max_words: int | None = Non
     vocabulary = Vocabulary(len(chosen) + 2)
     is_word = pc.not_equal(chosen["w1"], UNKNOWN_WORD).to_numpy()
     ids = np.zeros(len(chosen), np.int32)
-    ids[is_word] = vocabulary.add(Strings.from_arrow(chosen["w1"].filter(is_word).combine_chunks()))
+    ids[is_word] = vocabulary.add(Strings.from_arrow(chosen["w1"].filter(pa.array(is_word)).combine_chunks()))
     columns = {}
     for name in chosen.column_names[2:]:
         values = chosen[name].to_numpy()

@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, BinaryIO, TypeVar, cast
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, unquote, urlencode
 
 import pyarrow.fs
 
 from ngramkit.errors import NgramkitError, TransferError, reporting
+from ngramkit.native.threads import in_threads
 from ngramkit.storage.remote import RemoteStore
 from ngramkit.storage.retrying import BUFFER, RemoteFile
 
@@ -86,8 +87,14 @@ class BucketStore(RemoteStore):
             self._run(lambda filesystem: filesystem.delete_file(path))
 
     def delete_folder(self, path: str) -> None:
-        with suppress(FileNotFoundError):
-            self._run(lambda filesystem: filesystem.delete_dir(path))
+        try:
+            with suppress(FileNotFoundError):
+                self._run(lambda filesystem: filesystem.delete_dir(path))
+        except TransferError as error:
+            if error.may_pass:
+                raise
+            # That takes a request for 1,000 files, but begins with one that scoped keys may not make.
+            list(in_threads(self.delete, self.files_under(path), self.requests_at_once))
 
     def _upload(self, file: BinaryIO, path: str) -> None:
         def upload(filesystem: Any) -> None:
@@ -123,12 +130,14 @@ class _ArrowFile:
 
 @cache
 def _connect(scheme: str, authority: str, query: str) -> tuple[Any, str]:
-    """The filesystem, and the path that the authority stands for. `from_uri` lacks three kinds."""
+    """The filesystem, and the path that the authority stands for. `from_uri` lacks these first kinds."""
     options = dict(parse_qsl(query))
     if scheme == "hf":
         return _hugging_face(), authority
     if scheme == "hdfs" and not authority:
         return pyarrow.fs.HadoopFileSystem("default", 0), ""
+    if scheme.startswith("abfs") and ":" in authority.rpartition("@")[0]:
+        return _azure_with_key(authority, is_secure=options.get("enable_tls") != "false")
     if scheme == "s3" and "anonymous" in options:
         if options.pop("anonymous").lower() in ("true", "1"):
             return _anonymous_s3(authority, options), authority
@@ -145,6 +154,19 @@ def _anonymous_s3(bucket: str, options: dict[str, str]) -> Any:
     if "region" not in options:
         options["region"] = "us-east-1" if "endpoint_override" in options else pyarrow.fs.resolve_s3_region(bucket)
     return pyarrow.fs.S3FileSystem(anonymous=True, **options)
+
+
+def _azure_with_key(authority: str, is_secure: bool) -> tuple[Any, str]:
+    """For container:key@account.dfs.core.windows.net, account:key@container, or account:key@host:port."""
+    user, _, host = authority.rpartition("@")
+    name, _, key = map(unquote, user.partition(":"))
+    if host.endswith(".core.windows.net"):
+        return pyarrow.fs.AzureFileSystem(host.partition(".")[0], account_key=key), name
+    if "." not in host and ":" not in host:
+        return pyarrow.fs.AzureFileSystem(name, account_key=key), host
+    server = {"authority": host, "scheme": "https" if is_secure else "http"}
+    options = {f"{service}_storage_{part}": value for service in ("blob", "dfs") for part, value in server.items()}
+    return pyarrow.fs.AzureFileSystem(name, account_key=key, **options), ""
 
 
 def _hugging_face() -> Any:

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 import tenacity
 
-from ngramkit.errors import NgramkitError, TransferError, first_line
+from ngramkit.errors import NgramkitError, TransferError
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ class Patience:
             raise
         except Exception as error:  # Each client has error classes of its own.
             tries = f", in {attempts.statistics['attempt_number']} attempts" if _may_pass(error) else ""
-            failure = TransferError(first_line(error)[:170] + tries)
+            failure = TransferError(_reason(error) + tries)
             failure.may_pass = _may_pass(error)
             raise failure from error
         self.has_answered = True
@@ -69,8 +69,16 @@ class Patience:
 
 def _may_pass(error: BaseException) -> bool:
     is_final = isinstance(error, FileNotFoundError | TransferError | NgramkitError | MemoryError | ValueError)
-    said = re.sub(r"'[^']*'", "", str(error))  # Without the names of files, which may hold any word.
-    return isinstance(error, Exception) and not is_final and not FINAL.search(said)
+    return isinstance(error, Exception) and not is_final and not FINAL.search(_said(error))
+
+
+def _said(error: BaseException) -> str:
+    """The message without what it quotes. A file's name may hold any word, and a URL a signature."""
+    return re.sub(r"^When .*': |'[^']*'|https?://\S+", "", str(error))
+
+
+def _reason(error: BaseException) -> str:
+    return " ".join(_said(error).split())[:160] or type(error).__name__
 
 
 class RemoteFile(Protocol):

@@ -95,7 +95,7 @@ def as_table(rows: Rows) -> pa.Table:
     for k, name in enumerate(word_columns(order)):
         used = np.zeros(len(rows.words), bool)  # Writing a dictionary costs far more than trimming it.
         used[ids := rows.grams[:, k].astype(np.intp)] = True
-        dictionary = _marked(rows.words.filter(used), START if k + 1 < order else END)
+        dictionary = _marked(rows.words.filter(pa.array(used)), START if k + 1 < order else END)
         words[name] = pa.DictionaryArray.from_arrays((np.cumsum(used, dtype=np.int32) - 1)[ids], dictionary, safe=False)
     return pa.table(words | rows.columns)
 

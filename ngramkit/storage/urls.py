@@ -30,7 +30,7 @@ def opened_url(text: str) -> tuple[str, str, Store]:
             raise ValueError(scheme)
         store = _store(re.sub("^s3[an]$", "s3", scheme), authority, url["query"])
         root = store.root if isinstance(store, BucketStore) else ""
-    except (OSError, ValueError, ImportError) as error:
+    except (OSError, ValueError, ImportError, AttributeError) as error:
         # Arrow quotes the URL that it cannot parse, keys and all.
         reason = first_line(error) if isinstance(error, OSError) else "it is not a URL that can be opened"
         raise NgramkitError(f"{shown}: {reason}; {REMEDY}") from None
