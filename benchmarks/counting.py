@@ -79,3 +79,32 @@ def tenfold(data: Data) -> None:
     )
     run = counter(data, data.english(), "--memory", "1G", "--order", "5")()
     report("`count --memory 1G --order 5`", f"{run.seconds:.1f} s", f"{run.megabytes:,.0f} MB")
+
+
+def cleaning(data: Data) -> None:
+    distinct = f"(select distinct text from {SOURCES['txt'].format(data.english())})"
+    plain, once, long, theirs = medians(
+        counter(data, data.english()),
+        counter(data, data.english(), "--dedupe"),
+        counter(data, data.english(), "--min-words", "5"),
+        partial(script, DUCKDB, distinct, data.work / "duck"),
+        rounds=5,
+    )
+    compare("`count --dedupe`", once, "DuckDB's `distinct`, then its count", theirs)
+    report("against a plain count", f"`--dedupe` {once / plain:.2f}", f"`--min-words 5` {long / plain:.2f}")
+
+
+def summing(data: Data) -> None:
+    table = data.made("bigrams.tsv", lambda path: ngramkit.export(data.model(), path, format="tsv", order=2))
+    for memory in "300M", "2G":
+        runs = sorted(
+            cli("import", table, "-o", data.work / "out", "--overwrite", "--memory", memory) for _ in range(5)
+        )
+        peak = max(run.megabytes for run in runs)
+        report(f"`import --memory {memory}` of 8 million bigrams", duration(runs[2].seconds), f"{peak:,.0f} MB")
+    for name, least in ("whole", 1), ("pruned", 2):
+        model = data.made(
+            f"tenfold-{name}", lambda path, least=least: ngramkit.count(data.tenfold(), path, min_count=least)
+        )
+        run = cli("merge", model, model, "-o", data.work / "out", "--overwrite", "--memory", "1G")
+        report(f"`merge --memory 1G` of two tenfold models, {name}", duration(run.seconds), f"{run.megabytes:,.0f} MB")

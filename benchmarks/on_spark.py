@@ -2,14 +2,16 @@
 
 import json
 import os
+import resource
 import statistics
 import sys
 from functools import cache, partial
+from unittest.mock import patch
 from urllib.request import urlopen
 
 import pandas as pd
 from corpora import Data, size
-from harness import compare, duration, medians, report
+from harness import compare, duration, medians, once, report
 from pyspark.ml.feature import NGram, RegexTokenizer
 from pyspark.sql import SparkSession, functions
 
@@ -51,8 +53,10 @@ def spark(data: Data) -> None:
 
     session()
     ours, theirs = medians(counter(data, data.english()), with_spark_ml, rounds=2)
-    compare("The Spark job", ours, "Spark ML", theirs)
+    compare(f"The job on Spark {session().version}", ours, "Spark ML", theirs)
 
+
+def spark_columns(data: Data) -> None:
     (data.work / "instant.py").write_text(INSTANT)  # A module, so that each worker loads the peer once.
     session().sparkContext.addPyFile(str(data.work / "instant.py"))
 
@@ -78,21 +82,26 @@ def consume(frame, column) -> None:
     frame.select(column).write.format("noop").mode("overwrite").save()
 
 
+def stages_api() -> str:
+    context = session().sparkContext
+    return f"{context.uiWebUrl}/api/v1/applications/{context.applicationId}/stages"
+
+
 def spark_tenfold(data: Data) -> None:
     """With a 1 GB JVM. Run it alone, since a JVM's size is fixed when it starts."""
     context = session("1g").sparkContext
-    (once,) = medians(counter(data, data.english()))
-    api = f"{context.uiWebUrl}/api/v1/applications/{context.applicationId}/stages"
+    (usual,) = medians(counter(data, data.english()))
+    api = stages_api()
     before = {stage["stageId"] for stage in json.load(urlopen(api))}
     (tenfold,) = medians(counter(data, data.tenfold()), rounds=1, warm=False)
     stages = [stage for stage in json.load(urlopen(f"{api}?status=complete")) if stage["stageId"] not in before]
-    merge = max(stages, key=lambda stage: stage["shuffleReadBytes"])
+    merge = next(stage for stage in stages if "2-grams" in stage["name"])
     tasks = json.load(urlopen(f"{api}/{merge['stageId']}/0/taskList?length=10000"))
     times = [task["duration"] for task in tasks]
     report(
         "The Spark job, tenfold",
         duration(tenfold),
-        f"{tenfold / once:.1f} times as long",
+        f"{tenfold / usual:.1f} times as long",
         f"largest merge task {max(times) / statistics.median(times):.2f} of the median",
     )
     words, shuffled = (
@@ -106,3 +115,26 @@ def spark_tenfold(data: Data) -> None:
         f"{shuffled / words:.1f} shuffle bytes a word",
         f"{len(tasks)} buckets",
     )
+
+
+def spark_scaling(data: Data) -> None:
+    """How the shuffle and the driver grow with tasks times buckets. The job is given the shape of a far larger one."""
+    runtime = session("1g").sparkContext._jvm.java.lang.Runtime.getRuntime()
+    counter(data, data.english())()
+    report("tasks", "buckets", "time", "shuffle of bigrams", "of words", "the driver's JVM", "its Python")
+    for tasks, buckets in (4, 8), (4, 2000), (32, 2000), (256, 2000):
+        before = {stage["stageId"] for stage in json.load(urlopen(stages_api()))}
+        with (
+            patch("ngramkit.spark.engine.TASK_BYTES", size(data.english()) // tasks + 1),
+            patch("ngramkit.counting.job.BUCKET_ROWS", size(data.english()) // 18 // (buckets - 1)),
+        ):
+            seconds = once(counter(data, data.english()))
+        stages = [stage for stage in json.load(urlopen(stages_api())) if stage["stageId"] not in before]
+        written = {stage["name"]: stage["shuffleWriteBytes"] for stage in stages if stage["status"] == "COMPLETE"}
+        runtime.gc()
+        sizes = [written["ngramkit: read the input"], written["ngramkit: sum and write the 2-grams"]]
+        sizes += [
+            runtime.totalMemory() - runtime.freeMemory(),
+            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10,
+        ]
+        report(tasks, buckets, duration(seconds), *(f"{number / 2**20:,.0f} MB" for number in sizes))

@@ -32,6 +32,7 @@ BIN = Path(pyspark.__file__).parent / "bin"
 JOB = ROOT / "jobs" / "count_ngrams.py"
 ENVIRONMENT = {"SPARK_HOME": str(BIN.parent), "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
 posix = pytest.mark.skipif(os.name != "posix", reason="Spark's launch scripts need a POSIX shell")
+has_connect = pytest.mark.skipif(pyspark.__version__.startswith("3."), reason="PySpark 3 ships no Connect server")
 
 
 @contextmanager
@@ -118,7 +119,7 @@ print(df.select(nk.segment("`the.body`", sys.argv[2])).first()[0])
 """
 
 
-@pytest.mark.parametrize("connect", [False, pytest.param(True, marks=posix)])
+@pytest.mark.parametrize("connect", [False, pytest.param(True, marks=[posix, has_connect])])
 def test_dataframe_calls(here, connect):
     port = free_port()
     server = [

@@ -26,17 +26,19 @@ MAX_DEPTH = 6  # Past this, only n-grams with equal hashes are still together.
 class Sums:
     """`width` sums for each n-gram of one order, and the words that they use."""
 
-    def __init__(self, order: int, width: int, memory: int, rows: int = 0, words: int = 0) -> None:
-        """A table is slow to grow, so give the numbers of `rows` and `words` that are expected."""
+    def __init__(self, order: int, width: int, memory: int, rows: int = 0, words: int = 0, text_bytes: int = 0) -> None:
+        """A table is slow to grow, so give the numbers of `rows` and `words` that are expected, and the words' size."""
         self._order, self._width, self._memory = order, width, memory
-        self._expected = min(rows, rows_that_fit(memory, order, width)), min(words, memory // 4 // WORD_BYTES)
+        most = rows_that_fit(memory, order, width), memory // 4 // WORD_BYTES, memory // TEXT_COPIES
+        self._expected = list(map(min, (rows, words, text_bytes), most))
         self.start()
 
     def start(self) -> None:
         """Take the memory for an empty table."""
-        pa.default_memory_pool().release_unused()  # Arrow's allocator would keep what numpy is about to need.
-        rows, words = self._expected
-        self.table, self.words = GramTable(self._order, self._width, rows), Vocabulary(words)
+        if (pool := pa.default_memory_pool()).backend_name != "system":
+            pool.release_unused()  # An allocator of Arrow's own would keep what numpy is about to need.
+        rows, words, text_bytes = self._expected
+        self.table, self.words = GramTable(self._order, self._width, rows), Vocabulary(words, text_bytes)
 
     def has_room(self, rows: int, words: int, text_bytes: int) -> bool:
         """Whether that many more would fit, were they all new."""
@@ -54,7 +56,7 @@ class Sums:
         """All the sums. The table gives up its memory, and expects as much of the same as fits if it starts again."""
         rows, words = self.table.size, self.words.words
         share = self._memory / self._cost(rows, rows, words.size, len(words.data))
-        self._expected, self.words = (int(rows * share), int(words.size * share)), Vocabulary()
+        self._expected, self.words = [int(share * size) for size in (rows, words.size, len(words.data))], Vocabulary()
         return Piece(words.to_arrow(), *self.table.drain())
 
     def _cost(self, capacity: int, rows: int, words: int, text_bytes: int) -> int:
@@ -98,7 +100,8 @@ def summed(pieces: Iterator[Piece], memory: int, depth: int = 0) -> Iterator[Pie
     if not held:
         return
     rows, words = sum(len(piece.grams) for piece in held), 2 * max(len(piece.words) for piece in held)
-    sums, tables = Sums(held[0].order, held[0].values.shape[1], memory, rows, words), 1
+    text_bytes = sum(piece.words.nbytes for piece in held)
+    sums, tables = Sums(held[0].order, held[0].values.shape[1], memory, rows, words, text_bytes), 1
     with Shuffle(memory=0) as overflow:
         for piece in chain(used_up(held), pieces):
             if depth < MAX_DEPTH and not sums.has_room_for(piece):

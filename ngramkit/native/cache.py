@@ -28,7 +28,7 @@ from platformdirs import user_cache_path
 from ngramkit.errors import reporting
 from ngramkit.native.jit import Array
 
-LAYOUT = 3  # Raise this with any change to what a cached array means.
+LAYOUT = 4  # Raise this with any change to what a cached array means.
 ALIGNMENT = 64
 CHUNK = 1 << 24
 # Linux caches a file in pages as large as the writes that made it, and maps a whole page at one touch.

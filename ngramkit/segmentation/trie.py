@@ -67,8 +67,8 @@ def build_trie(letters: Array, offsets: Array, words: Array, log_probs: Array) -
 
         going = np.flatnonzero(bits)
         walking, nodes, reading, bits = walking[going], nodes[going], reading[going] + 1, bits[going]
-        nodes = children[nodes] + np.bitwise_count(masks[nodes] & (bits - 1))
-        first, size = first + size, int(np.bitwise_count(masks).sum())
+        nodes = children[nodes] + _ones(masks[nodes] & (bits - 1))
+        first, size = first + size, int(_ones(masks).sum())
     return np.concatenate(levels)
 
 
@@ -78,7 +78,7 @@ def _child_places(masks: Array, nodes: Array) -> Array:
     best[nodes[::-1]] = np.arange(len(nodes))[::-1]
     order = nodes[np.sort(best)] if len(nodes) else best
     places = np.empty(len(masks), np.int64)
-    places[order] = offsets_of(np.bitwise_count(masks[order]))[:-1]
+    places[order] = offsets_of(_ones(masks[order]))[:-1]
     return places
 
 
@@ -87,3 +87,12 @@ def _as_symbols(letters: Array, offsets: Array) -> tuple[Array, Array]:
     digits = (letters[rare, None] - RARE) >> SYMBOL_BITS * np.array([2, 1, 0]) & SYMBOLS - 1
     symbols = np.insert(np.minimum(letters, RARE).astype(np.uint8), np.repeat(rare + 1, 3), digits.reshape(-1))
     return np.append(symbols, np.uint8(0)), offsets + 3 * np.searchsorted(rare, offsets)
+
+
+def _ones(masks: Array) -> Array:
+    """The number of bits that are set in each mask, summed by twos, fours and eights. numpy 1.26 has no such call."""
+    twos = masks.astype(np.uint32)
+    twos -= twos >> 1 & 0x55555555
+    fours = (twos & 0x33333333) + (twos >> 2 & 0x33333333)
+    counts: Array = ((fours + (fours >> 4) & 0x0F0F0F0F) * 0x01010101 >> 24).astype(np.uint8)
+    return counts

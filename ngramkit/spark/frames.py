@@ -80,7 +80,7 @@ def _apply(many: Callable[[pa.Array], pa.Array], returns: str, column: Column | 
             return many(texts)
 
     def run_on_series(texts: pd.Series) -> pd.Series:
-        return pd.Series(pd.arrays.ArrowExtensionArray(run(pa.array(texts, pa.string(), from_pandas=True))))
+        return run(pa.array(texts, pa.string(), from_pandas=True)).to_pandas()
 
     # Before Spark 4.1 a column must pass through pandas, which makes an object of each string.
     spark: Any = functions

@@ -33,10 +33,12 @@ class WordTable(NamedTuple):
 class Vocabulary:
     """Words and their ids, in order of arrival. The empty word is BOUNDARY."""
 
-    def __init__(self, expected: int = 0) -> None:
+    def __init__(self, expected: int = 0, text_bytes: int = 0) -> None:
+        """Room for text costs nothing until it is used, and saves copying the words as they grow."""
         self.size = FIRST_WORD
         offsets = np.array([0, len(UNKNOWN_WORD), len(UNKNOWN_WORD)], np.int64)
-        data = np.array(bytearray(UNKNOWN_WORD, "ascii"))
+        data = np.empty(len(UNKNOWN_WORD) + text_bytes, np.uint8)
+        data[: len(UNKNOWN_WORD)] = bytearray(UNKNOWN_WORD, "ascii")
         self._table = WordTable(np.zeros(2 * expected + 16, SLOT), data, offsets)
 
     def add(self, words: Strings) -> Array:
@@ -171,8 +173,9 @@ def word_key(text: Array, start: int, end: int) -> int:
     key = _chunk(text, start, end)
     if end - start <= 7:
         return key
+    key = mix(0, key)
     for at in range(start + 7, end, 7):
-        key = mix(mix(0, key), _chunk(text, at, end))
+        key = mix(key, _chunk(text, at, end))
     return LONG | ((end - start) & 0x3FFFFFFF) << 32 | key >> 31
 
 
