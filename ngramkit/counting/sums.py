@@ -82,7 +82,9 @@ def gathered(pieces: Iterable[Piece], memory: int) -> Iterator[Piece]:
         if piece.order not in tables:
             yield from (sums.drain() for sums in tables.values())
             orders = [*tables, piece.order]
-            tables = {order: Sums(order, piece.values.shape[1], memory // len(orders)) for order in orders}
+            tables = {
+                order: Sums(order, piece.values.shape[1], memory // len(orders), text_bytes=memory) for order in orders
+            }
         if not (sums := tables[piece.order]).has_room_for(piece):
             yield sums.drain()
             sums.start()

@@ -108,7 +108,8 @@ def _share(lines: list[str], pattern: str) -> float:
 
 def _looks_ranked(lines: Lines, name: str, layout: Layout) -> bool:
     """Whether the rows have no counts, but stand in order of frequency."""
-    groups = pc.extract_regex(lines.texts[: 10 * SAMPLE], f"^(?:{layout.pattern})$").drop_null()
+    sample = lines.texts[: 10 * SAMPLE if name == "words" else SAMPLE]
+    groups = pc.extract_regex(sample, f"^(?:{layout.pattern})$").drop_null()
     if name != "words":
         if len(groups) < 3 or (np.diff(_counts(groups)) != 1).any():
             return False
