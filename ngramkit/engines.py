@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 
 from ngramkit.counting.job import DEFAULT_MEMORY, TASK_MEMORY, Job, min_counts_for, publish_counts
@@ -81,14 +82,17 @@ def memory_for(master: str | None, memory: int | str | None) -> int:
 
 @contextmanager
 def engine_for(master: str | None, progress: bool = False) -> Iterator[Engine]:
-    """Enter it before listing any files: YARN gives up on a driver that has no context within 100 seconds."""
+    """Enter it before listing any files. Spark starts only once it is needed, unless the job was submitted."""
     if not master:
         yield LocalEngine(progress)
         return
     from ngramkit.spark.engine import SparkEngine
-    from ngramkit.spark.session import session
+    from ngramkit.spark.session import is_submitted, session
 
-    with session(master, progress) as spark:
+    with ExitStack() as stack:
+        spark = cache(lambda: stack.enter_context(session(master, progress)))
+        if is_submitted(master):
+            spark()  # YARN gives up on a driver that has no context within 100 seconds.
         yield SparkEngine(spark)
 
 

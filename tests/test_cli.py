@@ -105,6 +105,7 @@ def test_score_keeps_lines_in_step(sample, here):
         (["segment", "--words", "nothing.txt", "x"], b"", "nothing.txt: cannot read"),
         (["count", "-", "-o", "model"], b"fine\ncaf\xe9\n", "standard input, line 2"),
         (["count", "a.txt", "-o", "ftp://me:secret@127.0.0.1/model"], b"", "a.txt"),
+        (["count", "nothing.txt", "-o", "model", "--master", "local"], b"", "nothing.txt: no file"),
         (["stats", "-m", "ftp://me:secret@127.0.0.1/model"], b"", "ftp://127.0.0.1/model"),
         (["stats", "--plot", "zipf.doc"], b"", "end it with .png"),
         (["evaluate"], b"", "nothing to measure"),

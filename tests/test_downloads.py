@@ -49,8 +49,9 @@ def test_a_list_as_people_save_it(crawl):
 
 
 def test_a_piped_list_of_local_files(here):
-    for name in "a", "b":
-        Path(name).write_text(f"in {name}")
+    Path("a").mkdir()
+    for name in "a/a", "b":
+        Path(name).write_text(f"in {name[-1]}")
     assert run("count", "b", "--paths", "-", "-o", "model", stdin="a\nb\n").returncode == 0
     assert stored_counts("model") == expected_counts("in a\nin b", 2)
     assert "c: listed, but no such file" in run("count", "--paths", "-", "-o", "other", stdin="a\nc\n").stderr

@@ -83,9 +83,11 @@ class Content:
         if is_text(block.data):
             return block
         kept, offset = [], block.offset
+        # A compressed stream's checksum comes only after the nonsense that damage makes.
+        remedy = "name the right --encoding" + ", check that the file is not damaged" * bool(self.codec)
         for line in block.data.splitlines(keepends=True):
             if not is_text(line):
-                self.bad(offset, f"binary data, or text that is not {self.reading.encoding}; name the right --encoding")
+                self.bad(offset, f"binary data, or text that is not {self.reading.encoding}; {remedy}")
                 line = b"\n" * len(line)
             kept.append(line)
             offset += len(line)

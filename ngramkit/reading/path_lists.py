@@ -6,8 +6,9 @@ from statistics import median_high
 
 from ngramkit.errors import AccessError, NgramkitError, reporting
 from ngramkit.native.threads import in_threads
-from ngramkit.reading.files import distinct
+from ngramkit.reading.files import distinct, find_files
 from ngramkit.reading.formats import read_lines
+from ngramkit.reading.listing import listed
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split
 from ngramkit.storage.places import SCHEME, Place
@@ -26,7 +27,9 @@ def listed_files(paths: Place, base: Place | None, reading: Reading) -> list[Spl
     files, faults = [], []
     for _, place in places:
         size = sizes.get(id(place), usual) if place.remote else _size(place)
-        if isinstance(size, str):
+        if isinstance(size, str) and not place.remote and any(listed(place).values()):  # A folder or a glob.
+            files += find_files([place], reading)
+        elif isinstance(size, str):
             faults.append(f"{place}: {size}")
             reading.bad(place.__str__, size, "files")
         elif size:

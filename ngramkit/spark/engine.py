@@ -38,7 +38,7 @@ Task = Callable[[Job, Batches, Report], Iterable[Parcel]]
 class SparkEngine:
     """A third of a task's memory is for the messages that are on their way in and out."""
 
-    def __init__(self, spark: SparkSession) -> None:
+    def __init__(self, spark: Callable[[], SparkSession]) -> None:
         self._spark = spark
 
     def run(self, job: Job, first: FirstStage) -> tuple[Job, Report]:
@@ -47,14 +47,14 @@ class SparkEngine:
         # Every task receives the whole plan, so each one's part stays packed until it is needed.
         tasks = plan(first.files, max(min(TASK_BYTES, job.share), text_bytes // MAX_TASKS))
         read = partial(_read_files, first._replace(files=[]), [zlib.compress(pickle.dumps(task)) for task in tasks])
-        return _run(self._spark.range(0, len(tasks), 1, len(tasks)), read, job)
+        return _run(self._spark().range(0, len(tasks), 1, len(tasks)), read, job)
 
     def run_on_column(self, job: Job, texts: DataFrame, text_bytes: int) -> tuple[Job, Report]:
         """Count a DataFrame of one string column."""
         return _run(texts, _read_column, self._sized(job, text_bytes))
 
     def _sized(self, job: Job, text_bytes: int) -> Job:
-        return job.sized(job.memory * 2 // 3, text_bytes, parallelism(self._spark), MAX_BUCKETS)
+        return job.sized(job.memory * 2 // 3, text_bytes, parallelism(self._spark()), MAX_BUCKETS)
 
 
 def _run(frame: DataFrame, task: Task, job: Job) -> tuple[Job, Report]:

@@ -49,7 +49,7 @@ def count(
             with one_line_errors(), described(texts, "measure the column"):
                 text_bytes = texts.select(functions.sum(functions.octet_length("text"))).collect()[0][0] or 0
         job = Job(draft.folder, min_counts, limit, dedupe, min_words)
-        job, report = SparkEngine(df.sparkSession).run_on_column(job, texts, text_bytes)
+        job, report = SparkEngine(lambda: df.sparkSession).run_on_column(job, texts, text_bytes)
         return publish_counts(draft, report.manifest(job), f"column {column!r}")
 
 

@@ -17,7 +17,7 @@ with needing("spark"):
     from pyspark.errors import PySparkException
     from pyspark.sql import Column, DataFrame, SparkSession
 
-__all__ = ["Column", "DataFrame", "SparkSession", "one_line_errors", "parallelism", "session"]
+__all__ = ["Column", "DataFrame", "SparkSession", "is_submitted", "one_line_errors", "parallelism", "session"]
 
 _own_session = threading.Lock()
 
@@ -34,6 +34,10 @@ def session(master: str, progress: bool) -> Iterator[SparkSession]:
     yield running
 
 
+def is_submitted(master: str) -> bool:
+    return master == "submit" or "PYSPARK_GATEWAY_PORT" in os.environ
+
+
 def _running() -> SparkSession | None:
     with suppress(PySparkException):
         return SparkSession.active()
@@ -43,13 +47,13 @@ def _running() -> SparkSession | None:
 @contextmanager
 def _started(master: str, progress: bool) -> Iterator[SparkSession]:
     builder = SparkSession.Builder()
-    is_submitted = master == "submit" or "PYSPARK_GATEWAY_PORT" in os.environ  # Then the settings are the cluster's.
+    submitted = is_submitted(master)  # Then the settings are the cluster's.
     if master.startswith("sc://"):
         builder = builder.remote(master)
     else:
-        if not (is_submitted or os.environ.get("JAVA_HOME") or shutil.which("java")):
+        if not (submitted or os.environ.get("JAVA_HOME") or shutil.which("java")):
             raise NgramkitError(f"--master {master}: Spark needs Java 17 or later; install it, or drop --master")
-        if not is_submitted:
+        if not submitted:
             builder = builder.config("spark.ui.showConsoleProgress", progress)
         if master != "submit":
             builder = builder.master(master).appName("ngramkit count")
@@ -63,7 +67,7 @@ def _started(master: str, progress: bool) -> Iterator[SparkSession]:
         ) from error
     try:
         if not master.startswith("sc://"):
-            if not is_submitted:
+            if not submitted:
                 spark.sparkContext.setLogLevel("OFF")  # A failed task would be logged as a page of Java.
             if str(spark.sparkContext.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
                 spark.sparkContext.pythonExec = sys.executable

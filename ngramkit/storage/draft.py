@@ -142,7 +142,8 @@ def drafting(output: Place, inputs: Iterable[Place], overwrite: bool, finished: 
             yield draft
         except (OSError, NgramkitError) as error:
             if not any(isinstance(cause, TransferError) for cause in (error, error.__cause__)):
-                draft.check_alone()  # The job that won has cleared this draft away: say that instead.
+                with suppress(OSError):
+                    draft.check_alone()  # The job that won has cleared this draft away: say that instead.
             raise
         finally:
             draft.discard()
