@@ -1,5 +1,6 @@
 """Estimating and scoring, beside KenLM; and exploring, beside NLTK and word2vec."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,10 +19,12 @@ from nltk.lm.preprocessing import padded_everygram_pipeline
 from scipy.stats import spearmanr
 
 import ngramkit
-from ngramkit.exchange.lines import lines_of
+from ngramkit.exchange.lines import Lines, lines_of
 from ngramkit.exploration.similarity import vectors
 from ngramkit.native.strings import Strings
-from ngramkit.reading.lines import Reading, blocks, whole
+from ngramkit.reading.content import opened
+from ngramkit.reading.options import Reading
+from ngramkit.reading.splits import Split
 from ngramkit.smoothing.arrays import ids_of
 from ngramkit.storage.places import Place
 from ngramkit.tokens.definition import sentences
@@ -63,11 +66,16 @@ def estimating(data: Data) -> None:
         theirs.unlink()
 
 
+def arpa_lines(arpa: Path) -> Iterator[Lines]:
+    with opened(Split(Place.parse(arpa), arpa.stat().st_size), Reading()) as content:
+        yield from lines_of(content)
+
+
 def largest_difference(folder: Path, arpa: Path) -> float:
     """Over every probability in the ARPA file, whose n-grams must be exactly the model's."""
-    model, place = replace(ngramkit.load(folder, memory="12G"), keep=False), Place.parse(arpa)
+    model = replace(ngramkit.load(folder, memory="12G"), keep=False)
     largest, seen = 0.0, 0
-    for lines in lines_of(blocks(whole(place), Reading()), place, Reading()):
+    for lines in arpa_lines(arpa):
         rows = pc.split_pattern(lines.texts.filter(pc.starts_with(lines.texts, "-")), "\t")
         log_probs = np.asarray(pc.list_element(rows, 0).cast(pa.float64()))
         grams = pc.split_pattern(pc.list_element(rows, 1), " ")
