@@ -37,7 +37,7 @@ def accuracy(data: Data) -> None:
     report("Clean words that `correct` changes", changed(clean, speller))
 
     manifest = replace(model.stored.manifest, orders=model.stored.manifest.orders[:2])
-    bigrams = replace(model, stored=model.stored._replace(manifest=manifest), keep=False)
+    bigrams = replace(model, stored=model.stored._replace(manifest=manifest), is_cached=False)
     report("Without trigrams: sentences-ewt", segmented(data, "sentences-ewt", ngramkit.Segmenter(bigrams)))
     report("Without trigrams: jfleg", *in_context(data.gold("context/jfleg"), ngramkit.Speller(bigrams)))
 

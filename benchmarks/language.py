@@ -21,12 +21,12 @@ from scipy.stats import spearmanr
 import ngramkit
 from ngramkit.exchange.lines import Lines, lines_of
 from ngramkit.exploration.similarity import vectors
-from ngramkit.native.strings import Strings
 from ngramkit.reading.content import opened
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split
 from ngramkit.smoothing.arrays import ids_of
 from ngramkit.storage.places import Place
+from ngramkit.strings import Strings
 from ngramkit.tokens.definition import sentences
 from ngramkit.tokens.vocabulary import find_words
 
@@ -73,7 +73,7 @@ def arpa_lines(arpa: Path) -> Iterator[Lines]:
 
 def largest_difference(folder: Path, arpa: Path) -> float:
     """Over every probability in the ARPA file, whose n-grams must be exactly the model's."""
-    model = replace(ngramkit.load(folder, memory="12G"), keep=False)
+    model = replace(ngramkit.load(folder, memory="12G"), is_cached=False)
     largest, seen = 0.0, 0
     for lines in arpa_lines(arpa):
         rows = pc.split_pattern(lines.texts.filter(pc.starts_with(lines.texts, "-")), "\t")
@@ -129,7 +129,7 @@ def exploring(data: Data) -> None:
     pairs = [line.split("\t") for line in Path(datapath("simlex999.txt")).read_text().splitlines() if line[0] != "#"]
     built, text = {}, tokenized(data)
     ours, peer = medians(
-        lambda: built.update(ours=vectors(replace(model, keep=False))),
+        lambda: built.update(ours=vectors(replace(model, is_cached=False))),
         lambda: built.update(theirs=Word2Vec(corpus_file=str(text)).wv),
         rounds=1,
         warm=False,

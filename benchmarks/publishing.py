@@ -7,11 +7,11 @@ import pyarrow as pa
 from corpora import Data
 from harness import duration, once, report
 
-from ngramkit.native.threads import in_threads
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest, Order
 from ngramkit.storage.places import Place
 from ngramkit.storage.tables import write_table
+from ngramkit.threads import in_threads
 
 FILES = 2000
 DELAY = 0.05

@@ -1,51 +1,33 @@
 """Count n-grams at web scale; segment words and correct spelling with the counts.
 
-Each name is imported on first use, so that a program pays only for what it calls.
+Each name is imported on first use, so that a program pays only for what it calls. `__init__.pyi` lists the same
+names for type checkers.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ngramkit.engines import count as count
-    from ngramkit.errors import NgramkitError as NgramkitError
-    from ngramkit.evaluation.measures import evaluate as evaluate
-    from ngramkit.evaluation.splitting import evaluate_split as evaluate_split
-    from ngramkit.evaluation.splitting import learning_curve as learning_curve
-    from ngramkit.exchange.exporting import export as export
-    from ngramkit.exchange.importing import import_counts as import_counts
-    from ngramkit.exchange.merging import merge as merge
-    from ngramkit.exploration.associations import collocations as collocations
-    from ngramkit.exploration.predicting import next_words as next_words
-    from ngramkit.exploration.similarity import similar as similar
-    from ngramkit.exploration.statistics import stats as stats
-    from ngramkit.language.model import Model as Model
-    from ngramkit.language.model import load as load
-    from ngramkit.segmentation.segmenter import Segmenter as Segmenter
-    from ngramkit.shortcuts import correct as correct
-    from ngramkit.shortcuts import respace as respace
-    from ngramkit.shortcuts import segment as segment
-    from ngramkit.shortcuts import suggest as suggest
-    from ngramkit.spelling.speller import Speller as Speller
-    from ngramkit.spelling.training import train_errors as train_errors
+from typing import Any
 
 _MODULES = {
     "engines": ["count"],
     "errors": ["NgramkitError"],
-    "evaluation.measures": ["evaluate"],
-    "evaluation.splitting": ["evaluate_split", "learning_curve"],
+    "evaluation.measures": ["Accuracy", "Evaluation", "SmootherScore", "evaluate"],
+    "evaluation.splitting": ["CurvePoint", "evaluate_split", "learning_curve"],
     "exchange.exporting": ["export"],
     "exchange.importing": ["import_counts"],
     "exchange.merging": ["merge"],
-    "exploration.associations": ["collocations"],
-    "exploration.predicting": ["next_words"],
-    "exploration.similarity": ["similar"],
-    "exploration.statistics": ["stats"],
-    "language.model": ["Model", "load"],
+    "exploration.associations": ["Collocation", "collocations"],
+    "exploration.predicting": ["Prediction", "next_words"],
+    "exploration.similarity": ["SimilarWord", "similar"],
+    "exploration.statistics": ["GramCount", "OrderStats", "Stats", "stats"],
+    "language.model": ["Model", "Perplexity", "load"],
+    "preparing": ["prepare"],
+    "segmentation.alternatives": ["Segmentation"],
     "segmentation.segmenter": ["Segmenter"],
     "shortcuts": ["correct", "respace", "segment", "suggest"],
-    "spelling.speller": ["Speller"],
+    "spelling.correcting": ["Change"],
+    "spelling.speller": ["Corrected", "Speller", "Suggestion"],
     "spelling.training": ["train_errors"],
+    "storage.manifest": ["Manifest"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -12,7 +12,7 @@ from ngramkit.counting.job import DEFAULT_MEMORY, TASK_MEMORY, Job, min_counts_f
 from ngramkit.counting.local import LocalEngine
 from ngramkit.counting.rounds import Engine, of_text
 from ngramkit.errors import NgramkitError, reporting
-from ngramkit.native.scratch import parse_size
+from ngramkit.memory import parse_size
 from ngramkit.reading.content import opened
 from ngramkit.reading.files import distinct, find_files
 from ngramkit.reading.formats import DIVISIBLE

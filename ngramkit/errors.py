@@ -1,8 +1,11 @@
 """The one error that users see."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+
+LONGEST_REASON = 200  # Characters of a library's message.
+LONGEST_EXCERPT, MOST_NAMES = 60, 20
 
 
 class NgramkitError(Exception):
@@ -16,7 +19,7 @@ class AccessError(NgramkitError):
 class TransferError(OSError):
     """A request has failed for good. It becomes an `AccessError` where the file is known."""
 
-    may_pass = False  # Whether it was tried until patience ran out.
+    may_pass = False  # Whether it was tried until the time for retries ran out.
 
 
 @contextmanager
@@ -49,4 +52,14 @@ def check_top(top: int) -> None:
 
 def first_line(error: BaseException) -> str:
     """A library's account of an error, cut to fit inside one of our messages."""
-    return (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:LONGEST_REASON].rstrip(".")
+
+
+def quoted(text: str | bytes) -> str:
+    """The start of some of the user's text, for a message."""
+    return repr(text[:LONGEST_EXCERPT])
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first few names, for a message."""
+    return ", ".join(map(quoted, names[:MOST_NAMES]))

@@ -13,8 +13,6 @@ from ngramkit.counting import local, sums
 from ngramkit.reading import content
 from ngramkit.tokens.definition import tokens
 
-pytestmark = pytest.mark.kernels
-
 
 @pytest.mark.parametrize(("dedupe", "min_words"), [(True, 0), (False, 3), (True, 3)])
 @pytest.mark.parametrize("files", [1, 3])

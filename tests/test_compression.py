@@ -11,9 +11,9 @@ import pytest
 from support import zipf_text
 
 from ngramkit import NgramkitError
-from ngramkit.reading.formats import read_text
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split
+from ngramkit.reading.text import read_text
 from ngramkit.storage.places import Place
 
 if sys.version_info >= (3, 14):

@@ -16,8 +16,6 @@ from ngramkit.counting import job, local, sums, tally
 from ngramkit.counting.pieces import Piece, deal
 from ngramkit.reading import content
 
-pytestmark = pytest.mark.kernels
-
 
 @given(text=st.text("abÉé' .\n1", min_size=1, max_size=60), order=st.integers(1, 5))
 @settings(max_examples=40)

@@ -1,6 +1,8 @@
 """The docs' examples run, and the code has the shape that they describe."""
 
+import ast
 import doctest
+import graphlib
 import os
 import re
 import shutil
@@ -42,10 +44,28 @@ def test_links_lead_somewhere(page):
         ]
 
 
+def imports():
+    """Each module's name, and the modules that it imports anywhere: in a function, or only for its types."""
+    found = {}
+    for path in (ROOT / "ngramkit").rglob("[!_]*.py"):
+        name = ".".join(path.relative_to(ROOT / "ngramkit").with_suffix("").parts)
+        statements = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)]
+        used = {
+            name for node in statements for alias in node.names for name in (node.module, f"{node.module}.{alias.name}")
+        }
+        found[name] = {module.removeprefix("ngramkit.") for module in used if module.startswith("ngramkit.")}
+    return {name: used & found.keys() for name, used in found.items()}
+
+
 def test_imports_run_one_way():
     table = (ROOT / "docs" / "architecture.md").read_text("utf-8")
-    layers = ["errors", *(name for row in re.findall(r"(?m)^\| (`.*?) \|", table) for name in re.findall(r"\w+", row))]
-    for path in (ROOT / "ngramkit").rglob("[!_]*.py"):
-        own = path.relative_to(ROOT / "ngramkit").parts[0].removesuffix(".py")
-        for used in re.findall(r"from ngramkit\.(\w+)", path.read_text("utf-8")):
-            assert layers.index(used) <= layers.index(own), f"{path} imports {used}"
+    layers = [name for row in re.findall(r"(?m)^\| (`.*?) \|", table) for name in re.findall(r"\w+", row)]
+    for name, modules in imports().items():
+        for used in modules:
+            assert layers.index(used.partition(".")[0]) <= layers.index(name.partition(".")[0]), (
+                f"{name} imports {used}"
+            )
+
+
+def test_no_imports_go_in_a_circle():
+    assert len(list(graphlib.TopologicalSorter(imports()).static_order())) == len(imports())

@@ -210,7 +210,6 @@ def test_a_small_corpus_blends_with_english(count_text, here):
 SENTENCES = ["we the people of the united states", "the zzz shall be law", "of"]
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize(("order", "smoothing"), [(2, "kneser-ney"), (4, "kneser-ney"), (3, "katz"), (2, "add-k")])
 def test_arpa_scores_alike_in_kenlm_and_comes_back(count_text, here, order, smoothing):
     model = ngramkit.load(

@@ -4,21 +4,20 @@ import pyarrow as pa
 import pytest
 
 import ngramkit
-from ngramkit import NgramkitError
-from ngramkit.native import batches
-from ngramkit.native.strings import Strings
+from ngramkit import NgramkitError, batches
+from ngramkit.strings import Strings
 from ngramkit.tokens import vocabulary
 
 
 def test_a_text_past_the_limit_is_not_scored(sample):
-    model, text = ngramkit.load(sample), "we " * (batches.MAX_BYTES // 3 + 1)
+    model, text = ngramkit.load(sample), "we " * (batches.MAX_TEXT_BYTES // 3 + 1)
     for call in model.score, model.perplexity, lambda text: model.score_many([text]):
         with pytest.raises(NgramkitError, match="over the limit of 32 MB"):
             call(text)
 
 
 def test_a_vocabulary_stops_before_its_offsets_wrap(monkeypatch):
-    monkeypatch.setattr(vocabulary, "MAX_BYTES", 20)
+    monkeypatch.setattr(vocabulary, "MAX_VOCABULARY_BYTES", 20)
     words = vocabulary.Vocabulary()
     assert words.add(Strings.of(["fifteen letters"])).tolist() == [vocabulary.FIRST_WORD]
     with pytest.raises(NgramkitError, match="--max-words"):

@@ -203,7 +203,6 @@ def test_a_row_is_not_taken_for_a_header(here, table):
     separator=st.sampled_from(",;"),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
-@pytest.mark.kernels
 def test_rows_equal_the_csv_modules(rows, separator, quoting):
     csv.writer(out := io.StringIO(), delimiter=separator, quoting=quoting).writerows(rows)
     found = split_rows(out.getvalue().encode(), separator, 2, is_last=True)
@@ -212,7 +211,6 @@ def test_rows_equal_the_csv_modules(rows, separator, quoting):
 
 
 @given(rows=st.lists(st.lists(st.text('a "', max_size=3), min_size=3, max_size=3), min_size=1, max_size=30))
-@pytest.mark.kernels
 def test_no_quote_joins_the_lines_of_unquoted_tsv(rows):
     found = split_rows("".join("\t".join(row) + "\n" for row in rows).encode(), "\t", 3, is_last=True)
     assert [cell[:-1].replace('"', "") for cell in found.column(1).to_list()] == [

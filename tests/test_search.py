@@ -4,24 +4,20 @@ import math
 from functools import cache
 from itertools import pairwise, product
 
-import numpy as np
+import plain_segmenter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import zipf_text
 
 import ngramkit
-from ngramkit.language.lattice import BACKOFF_TRUST
-from ngramkit.language.letters import letter_scores
-from ngramkit.native.strings import Strings
 from ngramkit.segmentation.evidence import Weights
-from ngramkit.segmentation.lexicon import priors
 from ngramkit.spelling.candidates import Ranking
+from ngramkit.spelling.dictionaries import dictionary_of
 from ngramkit.spelling.suggesting import rank_all
-from ngramkit.spelling.tables import dictionary_of
+from ngramkit.strings import Strings
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
 
-pytestmark = pytest.mark.kernels
 FOUR_LETTERS = str.maketrans("efghijklmnopé", "abcdabcdabcda")
 
 
@@ -33,38 +29,35 @@ def model(tmp_path_factory):
     return ngramkit.load(folder / "model")
 
 
-def enumerated(segmenter, text):
-    """The score of every way to cut `text`, with each piece read as a listed word or an unknown one."""
-    model, weights, letters = segmenter.model, segmenter.tables.weights, segmenter.tables.letters
-    prior, unigrams = priors(model), model.arrays.unigrams
-
-    @cache
-    def step(before, word, is_unknown):
-        backoff = BACKOFF_TRUST * float(unigrams["backoff"][before])
-        if is_unknown:
-            spelled = letter_scores(letters.numbers[[*map(ord, word)]], np.array([0, len(word)]), letters)[0]
-            return UNKNOWN, backoff + weights.unknown + weights.unknown_letter * len(word) + spelled
-        number, pair = model.ids([word])[0], [model.word(before), word]
-        if number == UNKNOWN:
-            return UNKNOWN, -math.inf
-        return number, math.log10(model.probability(pair)) if model.count(pair) else backoff + prior[number]
-
-    scores = {}
+def enumerated(text, model, weights):
+    """The score of every way to cut `text`."""
+    readings, scores = plain_segmenter.readings_by(model, weights), {}
     for cuts in product([False, True], repeat=len(text) - 1):
         words = tuple(text[a:b] for a, b in pairwise([0, *(i + 1 for i, cut in enumerate(cuts) if cut), len(text)]))
-        for before, *readings in product([BOUNDARY, UNKNOWN], *[[False, True]] * len(words)):
-            total = 0.0
-            for word, is_unknown in zip(words, readings, strict=True):
-                before, score = step(before, word, is_unknown)
-                total += score + weights.word
-            scores[words] = max(scores.get(words, -math.inf), total)
+        paths = [(BOUNDARY, 0.0), (UNKNOWN, 0.0)]
+        for piece in words:
+            paths = [
+                (word, total + step + weights.word) for last, total in paths for word, step in readings(last, piece)
+            ]
+        scores[words] = max(total for _, total in paths)
     return scores
+
+
+@given(text=st.text("abcd", min_size=1, max_size=30))
+def test_with_the_beam_off_the_search_equals_the_plain_segmenter(model, text):
+    weights = Weights(beam=math.inf, word_in_prose=Weights().word)
+    segmenter = ngramkit.Segmenter(model, weights=weights)
+    score, words = plain_segmenter.segment(text, model, weights)
+    best, *others = segmenter.segmentations(text, 2)
+    assert best.score == pytest.approx(score, abs=1e-4)
+    if not others or others[0].score < score - 1e-3:  # Not a tie.
+        assert segmenter.segment(text) == best.words == list(words)
 
 
 @given(text=st.text("abcd", min_size=1, max_size=8))
 def test_with_the_beam_off_the_search_equals_enumeration(model, text):
     segmenter = ngramkit.Segmenter(model, weights=Weights(beam=math.inf))
-    scores, ranked = enumerated(segmenter, text), segmenter.segmentations(text, 4)
+    scores, ranked = enumerated(text, model, Weights()), segmenter.segmentations(text, 4)
     best = max(scores.values())
     assert scores[tuple(segmenter.segment(text))] == pytest.approx(best, abs=1e-4)
     assert ranked[0].score == pytest.approx(best, abs=1e-4)

@@ -13,7 +13,6 @@ import ngramkit
 from ngramkit import NgramkitError
 from ngramkit.tokens.definition import sentences
 
-pytestmark = pytest.mark.kernels
 PROPER = ["kneser-ney", "katz", "witten-bell", "absolute", "add-k", "add-0.01", "maximum-likelihood"]
 TEXT = zipf_text(1500, words=120)
 

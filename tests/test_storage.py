@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -161,50 +160,12 @@ def test_a_folder_that_is_not_a_model(here):
         ngramkit.load(here)
 
 
-@pytest.mark.parametrize(
-    "damage", [lambda data: data[:99], lambda data: b"\xff" * (len(data) // 2) + data[len(data) // 2 :]]
-)
-def test_a_damaged_index_is_rebuilt(old, monkeypatch, damage):
-    monkeypatch.setenv("NGRAMKIT_CACHE", str(old.parent / "cache"))
-    assert run("segment", "-m", old, "theoldmodel").stdout == "the old model\n"
-    for path in Path("cache").glob("*-????????????????"):
-        before = path.stat()
-        path.write_bytes(damage(path.read_bytes()))
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    done = run("segment", "-m", old, "theoldmodel")
-    assert (done.stdout, "Building" in done.stderr) == ("the old model\n", True)
-    assert not run("segment", "-m", old, "theoldmodel").stderr
-
-
-def test_many_processes_may_start_at_once(old, monkeypatch):
-    monkeypatch.setenv("NGRAMKIT_CACHE", str(old.parent / "cache"))
-    with ThreadPoolExecutor(6) as pool:
-        assert {done.stdout for done in pool.map(lambda _: run("segment", "-m", old, "theold"), range(6))} == {
-            "the old\n"
-        }
-
-
-def test_a_cache_that_cannot_be_written_is_done_without(old, monkeypatch):
-    monkeypatch.setenv("NGRAMKIT_CACHE", str(old.parent / "old.txt" / "cache"))
-    assert run("segment", "-m", old, "theold").stdout == "the old\n"
-
-
 def test_format_1_always_opens(here):
     """The stored model is `the cat sat. the cat ran. a dog sat`, counted to order 3."""
     model = ngramkit.load(shutil.copytree(Path(__file__).parent / "format-1", "model"))
     assert model.count_many(["the", "the cat", "a dog sat", "<s> the cat"]) == [2, 2, 1, 2]
     assert ngramkit.Segmenter(model).segment("thedogran") == ["the", "dog", "ran"]
     assert model.score("the cat sat") == pytest.approx(-1.1807, abs=1e-4)
-
-
-def test_the_indexes_of_a_deleted_model_go_at_the_next_build(count_text, tmp_path, monkeypatch):
-    monkeypatch.setenv("NGRAMKIT_CACHE", str(tmp_path / "cache"))
-    kept, gone, new = (count_text(text) for text in ("one model", "another model", "a third"))
-    assert ngramkit.load(kept).count("one") == ngramkit.load(gone).count("another") == 1
-    before = set((tmp_path / "cache").glob("language-*"))
-    shutil.rmtree(gone)
-    assert ngramkit.load(new).count("third") == 1
-    assert len(before & set((tmp_path / "cache").glob("language-*"))) == len(before) / 2
 
 
 @pytest.mark.parametrize("form", ["file:{}", "file://{}", "file://localhost{}", "FILE:{}"])
@@ -256,17 +217,3 @@ def test_a_worker_never_gets_another_model_than_its_parent(old):
             with pytest.raises(NgramkitError, match="was replaced"):
                 pool.apply_async(call, ["anewone"]).get(60)
         assert pool.apply(ngramkit.Segmenter(old).segment, ["anewone"]) == ["a", "new", "one"]
-
-
-@posix
-def test_a_full_cache_is_named(old, monkeypatch):
-    import resource
-
-    monkeypatch.setenv("NGRAMKIT_CACHE", str(old.parent / "cache"))
-    assert not run("count", "new.txt", "-o", old, "--overwrite").returncode  # So that only kernels are left to save.
-    monkeypatch.setenv("NGRAMKIT_JIT", "always")
-    done = run(
-        "count", "old.txt", "-o", "other", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
-    )
-    assert done.stderr.count("\n") == 1
-    assert f"{old.parent / 'cache'}: cannot write to the cache" in done.stderr

@@ -6,13 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ngramkit.native.strings import Strings
+from ngramkit.strings import Strings
 from ngramkit.tokens import definition
 from ngramkit.tokens.definition import normalize, sentences, tokens
 from ngramkit.tokens.scan import are_tokens, scan
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, Vocabulary, find_words, normalized
 
-pytestmark = pytest.mark.kernels
 AWKWARD = st.sampled_from([*"aZé'’.,!?… \n\r19-_٣ΣЖ。।\u0301\u09be\u200d\u00ad\u2028😀中"])
 TEXTS = st.text(AWKWARD | st.characters(codec="utf-8"), max_size=40)
 
@@ -80,3 +79,10 @@ def test_a_cut_changes_no_token_and_no_sentence_end(text, rest, cut_bytes):
     data = (text + rest).encode()
     cut = definition.last_cut(data[: max(len(text.encode()) - cut_bytes, 0)])
     assert pieces(data[:cut].decode()) + pieces(data[cut:].decode()) == pieces(text + rest)
+
+
+@given(text=st.text(st.sampled_from("aAΣσİé1’'.=\u00ad\u0301\u0338 \n") | st.characters(), max_size=12))
+def test_normalising_a_text_is_normalising_its_tokens(text):
+    parts = definition.pattern(definition.SENTENCE_END).split(definition.normalize_text(text))
+    found = [definition.pattern(definition.TOKEN).findall(part) for part in parts]
+    assert list(filter(None, found)) == definition.sentences(text)

@@ -21,7 +21,7 @@ import numpy as np
 from sphinx import Sphinx, read_sphinx
 
 import ngramkit
-from ngramkit.exchange.counts import tables_of, write_tables
+from ngramkit.exchange.counts import CountTable, tables_of, write_tables
 from ngramkit.spelling.training import learn_edits, write_spelling
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.places import Place
@@ -69,7 +69,7 @@ def main(work: Path) -> None:
     listed = scowl("english") | regional
     lexicon = {word for word in listed if not word.endswith("'s")} | listed.intersection(counted)
     slips = misspellings(member("codespell", "data/dictionary.txt"))
-    tables = [(grams, rounded(numbers)) for grams, numbers in blended]
+    tables = [CountTable(grams, rounded(numbers)) for grams, numbers in blended]
     edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), lexicon)])
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
         manifest = write_tables(draft.folder, vocabulary, tables, compact=True)

@@ -14,6 +14,10 @@ from typing import Any
 import click
 
 from ngramkit.errors import NgramkitError
+from ngramkit.reading.formats import FORMATS
+
+OBJECTS_PER_COLLECTION = 100_000  # Compiling, and lists of answers, make many objects and few cycles.
+MAX_TOP = 10_000
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -26,7 +30,7 @@ class Command(click.Command):
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         # With an allocator of its own, Arrow keeps some 200 MB that numpy cannot reuse.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-        gc.set_threshold(100_000)  # Compiling, and lists of answers, make many objects and few cycles.
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
         atexit.register(gc.freeze)  # Or Python spends a tenth of a second collecting numba's objects as it exits.
         log = logging.getLogger("ngramkit")
         log.handlers, log.propagate = [logging.StreamHandler()], False
@@ -77,7 +81,7 @@ encoding_option = click.option(
     "--encoding", default="utf-8", metavar="NAME", help="Of input without a byte-order mark. [default: utf-8]"
 )
 format_option = click.option(
-    "--format", metavar="NAME", help="Of the files: text, jsonl, parquet, csv or wet. [default: by their content]"
+    "--format", metavar="NAME", help=f"Of the files: {', '.join(FORMATS)}. [default: by their content]"
 )
 text_field_option = click.option(
     "--text-field", default="text", show_default=True, metavar="NAME", help="The field, such as doc.text, or column."
@@ -97,12 +101,23 @@ load_options = options(
     click.option("--memory", default="6G", metavar="SIZE", help="For building the index; the rest goes to disk."),
 )
 model_option = click.option("-m", "--model", metavar="DIR", help="A model's folder or URL. [default: English]")
+words_option = click.option("--words", metavar="FILE", help="Your own words, one a line; -word forbids one.")
+
+
+def own_words(path: str | None, encoding: str) -> dict[str, Any]:
+    """The arguments that `words_option` stands for."""
+    if not path:
+        return {}
+    from ngramkit.reading.small import read_words
+
+    words, forbid = read_words(path, encoding)
+    return {"words": words, "forbid": forbid}
 
 
 def top_option(default: int | None, what: str) -> Decorator:
     return click.option(
         "--top",
-        type=click.IntRange(1, 10_000),
+        type=click.IntRange(1, MAX_TOP),
         default=default,
         show_default=True,
         metavar="N",
@@ -130,7 +145,7 @@ def loading(function: Callable[..., Any]) -> Callable[..., Any]:
 with_model = options(model_option, loading)
 
 
-def say(message: str) -> None:
+def print_message(message: str) -> None:
     click.echo(message, err=True)
 
 
@@ -167,7 +182,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def write_rows(rows: Sequence[Any], as_json: bool = False) -> None:
+def print_rows(rows: Sequence[Any], as_json: bool = False) -> None:
     """Named tuples as JSON Lines, or as a table with numbers to the right."""
     if as_json or not rows:
         write(map(to_json, rows))
@@ -184,4 +199,6 @@ def write_rows(rows: Sequence[Any], as_json: bool = False) -> None:
 def shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.1f}" if abs(value) >= 100 else f"{value:.4g}"
-    return f"{value:,}" if isinstance(value, int) else "-" if value is None else str(value)
+    if isinstance(value, int):
+        return f"{value:,}"
+    return "-" if value is None else str(value)

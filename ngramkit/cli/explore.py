@@ -9,13 +9,13 @@ from ngramkit.cli.common import (
     command,
     json_option,
     model_option,
-    say,
+    print_message,
+    print_rows,
     shown,
     to_json,
     top_option,
     with_model,
     write,
-    write_rows,
 )
 
 plot_option = click.option("--plot", metavar="IMAGE", help="Draw it to a .png, .svg or .pdf file.")
@@ -50,10 +50,10 @@ def stats(folder: str | None, model: str | None, as_json: bool, **options: Any) 
         return
     labels = "tokens", "sentences", "Zipf exponent", "words for 90%", "words for 99%"
     write([*(f"{label:<15}{shown(value):>20}" for label, value in zip(labels, found, strict=False)), ""])
-    write_rows([OrderRow(*order[:-1]) for order in found.orders])
+    print_rows([OrderRow(*order[:-1]) for order in found.orders])
     for order in found.orders:
         write([""] if order.top else [])
-        write_rows(order.top)
+        print_rows(order.top)
 
 
 @command("next")
@@ -109,10 +109,10 @@ def similar(as_json: bool, **options: Any) -> None:
     """
     from ngramkit.exploration.similarity import similar
 
-    write_rows(similar(**options), as_json)
+    print_rows(similar(**options), as_json)
 
 
 def _report(rows: list[Any], as_json: bool, if_none: str) -> None:
-    write_rows(rows, as_json)
+    print_rows(rows, as_json)
     if not rows:
-        say(if_none)
+        print_message(if_none)

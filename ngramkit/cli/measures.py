@@ -9,10 +9,10 @@ from ngramkit.cli.common import (
     encoding_option,
     format_option,
     json_option,
+    print_rows,
     text_field_option,
     with_model,
     write,
-    write_rows,
 )
 
 
@@ -57,17 +57,20 @@ def evaluate(
 
     gold: dict[str, Any] = {"segment_gold": segment_gold, "spell_gold": spell_gold}
     given = {name for name, value in click.get_current_context().params.items() if value}
-    if ((curve or split is not None) and given & {"model", "smoothing", "max_words"}) or (curve and any(gold.values())):
+    counts_its_own = curve or split is not None
+    if (counts_its_own and given & {"model", "smoothing", "max_words"}) or (curve and any(gold.values())):
         raise click.UsageError("--split and --curve count their own models, and --curve takes no gold file.")
-    how: dict[str, Any] = {"seed": seed, "order": order, **reading, **({} if split is None else {"split": split})}
+    how: dict[str, Any] = {"seed": seed, "order": order, **reading}
+    if split is not None:
+        how["split"] = split
     if curve:
-        write_rows(splitting.learning_curve(inputs, curve, **how), as_json)
+        print_rows(splitting.learning_curve(inputs, curve, **how), as_json)
         return
     found = (
         measures.evaluate(inputs, model, **reading, **gold)
         if split is None
         else splitting.evaluate_split(inputs, **how, **gold)
     )
-    write_rows(found.smoothers, as_json)
+    print_rows(found.smoothers, as_json)
     write([""] if found.smoothers and not as_json else [])
-    write_rows(found.accuracies, as_json)
+    print_rows(found.accuracies, as_json)

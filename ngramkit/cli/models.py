@@ -17,7 +17,7 @@ from ngramkit.cli.common import (
     options,
     output_options,
     overwrite_option,
-    say,
+    print_message,
     text_field_option,
 )
 
@@ -131,7 +131,7 @@ def export(model: Any, output: str, **options: Any) -> None:
 
     export(model, output, **options)
     what = "every order" if options["format"] == "arpa" else f"the {options['order'] or 1}-grams"
-    say(f"Wrote {what} to {Place.parse(output)}.")
+    print_message(f"Wrote {what} to {Place.parse(output)}.")
 
 
 @command("train-errors")
@@ -159,4 +159,4 @@ def summarize(done: str, manifest: "Manifest", output: str) -> None:
 
     tables = ", ".join(f"{order.rows:,} {n}-grams" for n, order in enumerate(manifest.orders, 1))
     skipped = "".join(f" Skipped {what}: {number:,}." for what, number in manifest.skipped.items())
-    say(f"{done} Wrote {tables} to {Place.parse(output)}.{skipped}")
+    print_message(f"{done} Wrote {tables} to {Place.parse(output)}.{skipped}")

@@ -1,7 +1,7 @@
 """Commands that answer each line of text with a line."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,31 +11,26 @@ from ngramkit.cli.common import (
     format_option,
     json_option,
     options,
+    own_words,
     to_json,
     top_option,
     with_model,
+    words_option,
     write,
     write_bytes,
 )
 
 if TYPE_CHECKING:
-    from ngramkit.cli.inputs import Lines
+    from ngramkit.cli.inputs import TypedLines
     from ngramkit.language.model import Model
 
 text_options = options(click.argument("texts", nargs=-1, metavar="[TEXT]..."), json_option, encoding_option)
-words_option = click.option("--words", metavar="FILE", help="Your own words, one a line; -word forbids one.")
 
 
-def lines(texts: tuple[str, ...], encoding: str) -> Iterator["Lines"]:
+def lines(texts: tuple[str, ...], encoding: str) -> Iterator["TypedLines"]:
     from ngramkit.cli.inputs import batches
 
     return batches(texts, encoding)
-
-
-def own_words(path: str | None, encoding: str) -> dict[str, Any]:
-    from ngramkit.reading.small import read_words
-
-    return dict(zip(("words", "forbid"), read_words(path, encoding), strict=True)) if path else {}
 
 
 @command()
@@ -136,7 +131,8 @@ def correct(
     findings = 0
     for path in texts or ["-"]:
         piped = (line for batch in lines((), encoding) for line in batch.texts.to_list())
-        for number, line in enumerate(speller.correct_many(piped if path == "-" else read_small(path, encoding)), 1):
+        checked = speller.correct_many(piped if path == "-" else read_small(path, encoding))
+        for number, line in enumerate(checked, 1):
             findings += len(line.changes)
             write(
                 to_json({"file": path, "line": number, "column": change.start + 1, **change._asdict()})

@@ -14,10 +14,10 @@ from ngramkit.counting.job import LINES, Job, Parcel, Report
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.sums import gathered, summed
 from ngramkit.counting.tally import tally
-from ngramkit.native.strings import Strings
 from ngramkit.reading.encodings import with_line_feeds
-from ngramkit.reading.formats import in_blocks
 from ngramkit.reading.options import Reading
+from ngramkit.reading.text import in_blocks
+from ngramkit.strings import Strings
 from ngramkit.tokens.scan import scan
 from ngramkit.tokens.vocabulary import FIRST_WORD
 
@@ -52,12 +52,15 @@ def count_distinct(buckets: Iterable[Iterator[Piece]], job: Job, report: Report)
 
 def _kept_lines(block: bytes, min_words: int, report: Report) -> Strings:
     """The block's lines that are long enough, each with its line feed."""
-    data = np.frombuffer(with_line_feeds(block if block.endswith((b"\n", b"\r")) else block + b"\n"), np.uint8)
+    if not block.endswith((b"\n", b"\r")):
+        block += b"\n"
+    data = np.frombuffer(with_line_feeds(block), np.uint8)
     lines = Strings(data, np.append(0, np.flatnonzero(data == ord("\n")) + 1))
     kept = np.diff(lines.offsets) > 1
     if min_words:
         starts, ends = scan(data)
-        is_short = np.diff(np.searchsorted(starts[starts != ends], lines.offsets.astype(starts.dtype))) < min_words
+        tokens_before = np.searchsorted(starts[starts != ends], lines.offsets.astype(starts.dtype))
+        is_short = np.diff(tokens_before) < min_words
         report.skipped[f"lines of under {min_words} words"] += int(np.count_nonzero(kept & is_short))
         kept &= ~is_short
     return lines if kept.all() else Strings.from_arrow(lines.to_arrow().filter(pa.array(kept)))

@@ -1,6 +1,7 @@
 """What a counting job is asked to do, how much of it each task takes, and how it ends."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -18,6 +19,11 @@ TASK_MEMORY = 512 << 20  # and for each task on Spark.
 BUCKET_ROWS = 1 << 22  # Whatever the memory: larger tables are slower to probe.
 LINE_BUCKET_BYTES = 16 << 20
 LINES = MAX_ORDER + 1  # The round that finds the distinct lines.
+BYTES_WORTH_A_WORKER = 4 << 20
+BUCKETS_PER_WORD_BUCKET = 16  # Every bucket of bigrams sends to every bucket of words, and the words are few.
+MEMORY_PER_LINE_BYTE = 24  # A bucket of lines has a third of the memory, and is copied several times.
+# Prose has a token in six bytes. A third of its bigrams may be distinct, and most longer n-grams.
+BYTES_PER_TOKEN, TOKENS_PER_DISTINCT_BIGRAM = 6, 3
 MAX_TOTAL = 2.0**62
 
 
@@ -53,16 +59,17 @@ class Job:
     def sized(self, task_memory: int, text_bytes: int, workers: int, most: int) -> "Job":
         """With about `most` buckets at most, and enough for prose. One that outgrows `task_memory` is split."""
         order = 2 if self.from_tables else self.order  # Their rows take about as many bytes as text has for a bigram.
-        needed = distinct_rows(text_bytes, order) // min(rows_that_fit(task_memory, order), BUCKET_ROWS) + 1
-        busy = min(workers, 1 + (text_bytes >> 22))
+        bucket_rows = min(rows_that_fit(task_memory, order), BUCKET_ROWS)
+        needed = distinct_rows(text_bytes, order) // bucket_rows + 1
+        busy = min(workers, text_bytes // BYTES_WORTH_A_WORKER + 1)
 
         def evenly(buckets: int) -> int:
-            return -(-min(buckets, most) // busy) * busy
+            return math.ceil(min(buckets, most) / busy) * busy
 
         buckets = evenly(needed)
-        # Every bucket of bigrams sends to every bucket of words, and the words are few.
-        word_buckets = buckets if self.order == 1 else evenly(buckets // 16 + 1)
-        line_buckets = evenly(text_bytes // min(LINE_BUCKET_BYTES, task_memory // 24 + 1) + 1)
+        word_buckets = buckets if self.order == 1 else evenly(buckets // BUCKETS_PER_WORD_BUCKET + 1)
+        line_bucket_bytes = min(LINE_BUCKET_BYTES, task_memory // MEMORY_PER_LINE_BYTE + 1)
+        line_buckets = evenly(text_bytes // line_bucket_bytes + 1)
         return replace(
             self,
             task_memory=task_memory,
@@ -153,14 +160,15 @@ class Report:
     @classmethod
     def from_json(cls, data: bytes | bytearray) -> "Report":
         body = json.loads(data)
-        return cls(
-            **body | {"orders": [Order(**order) for order in body["orders"]], "skipped": Counter(body["skipped"])}
-        )
+        body["orders"] = [Order(**order) for order in body["orders"]]
+        body["skipped"] = Counter(body["skipped"])
+        return cls(**body)
 
 
 def distinct_rows(text_bytes: int, order: int) -> int:
-    """Prose has a token in six bytes. A third of its bigrams may be distinct, and most longer n-grams."""
-    return text_bytes // (18 if order <= 2 else 6) + 1
+    """About how many distinct n-grams that much prose has."""
+    tokens = text_bytes // BYTES_PER_TOKEN
+    return 1 + (tokens // TOKENS_PER_DISTINCT_BIGRAM if order <= 2 else tokens)
 
 
 def min_counts_for(order: int, min_count: int | Sequence[int]) -> tuple[int, ...]:

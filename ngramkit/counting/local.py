@@ -9,12 +9,13 @@ from typing import TypeVar
 from ngramkit.counting.job import Job, Parcel, Report
 from ngramkit.counting.rounds import FirstStage, run_round
 from ngramkit.counting.shuffle import Shuffle
-from ngramkit.native.scratch import MIN_MEMORY
-from ngramkit.native.threads import cores, in_threads
 from ngramkit.reading.splits import plan
+from ngramkit.threads import cores, in_threads
 
 T = TypeVar("T")
 
+MEMORY_WORTH_A_THREAD = 128 << 20
+BYTES_WORTH_A_THREAD = 2 << 20
 TASK_BYTES = 16 << 20
 MAX_BUCKETS = 256  # With more, the pieces would be mostly the spellings of their words.
 
@@ -27,30 +28,34 @@ class LocalEngine:
 
     def run(self, job: Job, first: FirstStage) -> tuple[Job, Report]:
         text_bytes = sum(file.text_bytes for file in first.files)
-        threads = max(1, min(cores(), job.memory // (4 * MIN_MEMORY), 1 + (text_bytes >> 21)))
+        affordable = max(job.memory // MEMORY_WORTH_A_THREAD, 1)
+        threads = min(cores(), affordable, text_bytes // BYTES_WORTH_A_THREAD + 1)
         job = job.sized(job.memory * 2 // 3 // threads, text_bytes, threads, MAX_BUCKETS)
         tasks = iter(plan(first.files, min(TASK_BYTES, job.share)))
-        shuffle_memory = job.memory // 3 // (job.order if job.from_tables else 2)
+        shuffles_in_use = job.order if job.from_tables else 2
+        shuffle_memory = job.memory // 3 // shuffles_in_use
         with ExitStack() as stack:
-            crew = _Crew(threads, {round: stack.enter_context(Shuffle(shuffle_memory)) for round in job.rounds})
+            workers = _Workers(threads, {round: stack.enter_context(Shuffle(shuffle_memory)) for round in job.rounds})
             is_exact = text_bytes == sum(file.size for file in first.files)
             with _progress_bar(text_bytes if is_exact else None, self._progress) as advance:
 
                 def read(report: Report) -> Iterator[Parcel]:
                     items = first.read((split for task in tasks for split in task), report)
-                    return first.send(_followed(crew.until_stopped(items), report, advance), job, job.share, report)
+                    return first.send(
+                        _with_progress(workers.until_stopped(items), report, advance), job, job.share, report
+                    )
 
-                crew.perform(read)
-            job = job.after_reading(crew.total)
+                workers.perform(read)
+            job = job.after_reading(workers.total)
             for round in job.rounds:
-                shuffle = crew.shuffles[round]
-                buckets = iter([(k, crew.until_stopped(shuffle.take(k))) for k in range(job.buckets_for(round))])
-                crew.perform(partial(run_round, round, buckets, job))
+                shuffle = workers.shuffles[round]
+                buckets = iter([(k, workers.until_stopped(shuffle.take(k))) for k in range(job.buckets_for(round))])
+                workers.perform(partial(run_round, round, buckets, job))
                 shuffle.close()
-        return job, crew.total
+        return job, workers.total
 
 
-class _Crew:
+class _Workers:
     """Threads that all run one task, which takes its work from an iterator that they share."""
 
     def __init__(self, threads: int, shuffles: dict[int, Shuffle]) -> None:
@@ -87,7 +92,7 @@ class _StoppedError(Exception):
     pass
 
 
-def _followed(items: Iterable[T], report: Report, advance: Callable[[int], object]) -> Iterator[T]:
+def _with_progress(items: Iterable[T], report: Report, advance: Callable[[int], object]) -> Iterator[T]:
     """The items, telling `advance` of the bytes that were read for each."""
     told = 0
     for item in items:
@@ -99,7 +104,7 @@ def _followed(items: Iterable[T], report: Report, advance: Callable[[int], objec
 @contextmanager
 def _progress_bar(total: int | None, shown: bool) -> Iterator[Callable[[int], object]]:
     if not shown:
-        yield int
+        yield lambda size: None
         return
     from tqdm import tqdm
 

@@ -10,10 +10,10 @@ from functools import reduce
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.counting.job import Job, Parcel, Report
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.sums import rows_that_fit, summed
-from ngramkit.native.jit import Array
 from ngramkit.storage.manifest import SMALL_COUNTS, Order
 from ngramkit.storage.tables import Rows, adjusted_counts, write_rows
 from ngramkit.tokens.vocabulary import BOUNDARY
@@ -90,7 +90,8 @@ def _hand_down(shares: list[Rows], job: Job) -> Iterator[Parcel]:
 
 def _filled(names: list[str], columns: dict[str, Array], part: slice) -> Array:
     """Part of the columns side by side, with zeros for those that are missing."""
-    values = np.zeros((len(next(iter(columns.values()))[part]), len(names)), np.int64)
+    first, *_ = columns.values()
+    values = np.zeros((len(first[part]), len(names)), np.int64)
     for name, column in columns.items():
         values[:, names.index(name)] = column[part]
     return values
@@ -100,7 +101,9 @@ def _by_word(shares: list[Rows], names: list[str]) -> Piece:
     words = shares[0].words
     sums = np.zeros((len(names), len(words)), np.int64)
     for _, grams, columns in shares:
-        for name, column in columns.items() if len(grams) else ():
+        if not len(grams):
+            continue
+        for name, column in columns.items():
             np.add.at(sums[names.index(name)], grams[:, 0], column)
     used = np.flatnonzero(sums.any(axis=0))
     return Piece(words, used.astype(np.int32)[:, None], np.ascontiguousarray(sums.T[used]))

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ngramkit.arrays import Array, offsets_of
 from ngramkit.native.bits import mix, scale
-from ngramkit.native.jit import Array, kernel
-from ngramkit.native.strings import Strings, offsets_of
+from ngramkit.native.jit import kernel
+from ngramkit.strings import Strings
 from ngramkit.tokens.scan import Spans
 from ngramkit.tokens.vocabulary import word_keys
 
-HEAD = struct.Struct("<ii5b")
-PRIME = 2**31 - 1
+SIZES = struct.Struct("<ii5b")  # Words, rows, order, columns, and the bytes of an item in each of the three arrays.
+PRIME = 2**31 - 1  # A word's key modulo this is its hash.
 PIECES_IN_MEMORY = 32  # So that a table can stop close to its limit.
 
 
@@ -41,13 +42,13 @@ class Piece(NamedTuple):
         arrays = [
             array.astype(np.min_scalar_type(array.max())) for array in (np.diff(offsets), self.grams, self.values)
         ]
-        sizes = HEAD.pack(words.size, *self.grams.shape, self.values.shape[1], *(array.itemsize for array in arrays))
+        sizes = SIZES.pack(words.size, *self.grams.shape, self.values.shape[1], *(array.itemsize for array in arrays))
         return b"".join([sizes, *(array.data for array in arrays), text.data])
 
     @classmethod
     def from_bytes(cls, data: bytes | bytearray) -> "Piece":
-        words, rows, order, width, *item_sizes = HEAD.unpack_from(data)
-        arrays, at = [], HEAD.size
+        words, rows, order, width, *item_sizes = SIZES.unpack_from(data)
+        arrays, at = [], SIZES.size
         for size, item_size in zip((words, rows * order, rows * width), item_sizes, strict=True):
             arrays.append(np.frombuffer(data, f"<u{item_size}", size, at))
             at += size * item_size
@@ -66,11 +67,11 @@ def deal(sums: Piece, buckets: int, memory: int, depth: int = 0) -> Iterator[tup
     """
     words, grams, values = sums
     spelled = Strings.from_arrow(words)
-    hashes = (word_keys(spelled.data, Spans(spelled.offsets[:-1], spelled.offsets[1:])) % PRIME).astype(np.int32)
-    homes, ends = np.empty(len(grams), np.int32), np.zeros(buckets, np.int64)
+    hashes = (word_keys(spelled.data, Spans.of(spelled)) % PRIME).astype(np.int32)
+    buckets_of_rows, ends = np.empty(len(grams), np.int32), np.zeros(buckets, np.int64)
     dealt = Piece(words, np.empty(grams.shape, np.int32), np.empty(values.shape, np.int64))
-    _sort_by_bucket(grams, values, hashes, depth, homes, ends, dealt.grams, dealt.values)
-    del sums, grams, values, spelled, hashes, homes
+    _sort_by_bucket(grams, values, hashes, depth, buckets_of_rows, ends, dealt.grams, dealt.values)
+    del sums, grams, values, spelled, hashes, buckets_of_rows
     yield from _cut(dealt, ends.tolist(), memory // PIECES_IN_MEMORY)
 
 
@@ -82,16 +83,24 @@ def _cut(whole: Piece, ends: list[int], most_bytes: int) -> Iterator[tuple[int, 
             continue
         count = _renumber(whole.grams[start:end].reshape(-1), renamed, used)
         piece = Piece(whole.words.take(used[:count]), whole.grams[start:end], whole.values[start:end])
-        if (parts := min(piece.nbytes // most_bytes + 1, end - start)) == 1:
+        parts = min(piece.nbytes // most_bytes + 1, end - start)
+        if parts == 1:
             yield number, piece
         else:
             for _, smaller in _cut(piece, [(end - start) * k // parts for k in range(1, parts + 1)], most_bytes):
                 yield number, smaller
 
 
-@kernel(patience=30_000)
+@kernel(microseconds=3, per_item_of="grams")
 def _sort_by_bucket(
-    grams: Array, values: Array, hashes: Array, depth: int, homes: Array, ends: Array, dealt: Array, sums: Array
+    grams: Array,
+    values: Array,
+    hashes: Array,
+    depth: int,
+    buckets_of_rows: Array,
+    ends: Array,
+    dealt: Array,
+    sums: Array,
 ) -> None:
     """A counting sort into `dealt` and `sums`, which leaves each bucket's end in `ends`."""
     for row in range(len(grams)):
@@ -100,22 +109,23 @@ def _sort_by_bucket(
             hashed = mix(hashed, hashes[grams[row, k]])
         for _ in range(depth):
             hashed = mix(hashed, 0)
-        homes[row] = scale(hashed, len(ends))
+        buckets_of_rows[row] = scale(hashed, len(ends))
     for row in range(len(grams)):
-        ends[homes[row]] += 1
+        ends[buckets_of_rows[row]] += 1
     start = 0
     for bucket in range(len(ends)):
-        start, ends[bucket] = start + ends[bucket], start
+        size, ends[bucket] = ends[bucket], start
+        start += size
     for row in range(len(grams)):
-        to = ends[homes[row]]
-        ends[homes[row]] += 1
+        to = ends[buckets_of_rows[row]]
+        ends[buckets_of_rows[row]] += 1
         for k in range(grams.shape[1]):
             dealt[to, k] = grams[row, k]
         for k in range(values.shape[1]):
             sums[to, k] = values[row, k]
 
 
-@kernel(patience=200_000)
+@kernel(microseconds=0.5, per_item_of="ids")
 def _renumber(ids: Array, renamed: Array, used: Array) -> int:
     """Number the distinct `ids` from zero in place, list them in `used`, and return how many."""
     count = 0

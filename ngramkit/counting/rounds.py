@@ -10,9 +10,9 @@ from ngramkit.counting.job import LINES, Job, Parcel, Report
 from ngramkit.counting.merge import merge_bucket
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.sums import gathered
-from ngramkit.reading.formats import read_text
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split
+from ngramkit.reading.text import read_text
 
 
 class FirstStage(NamedTuple):

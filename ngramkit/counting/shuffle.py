@@ -11,10 +11,11 @@ from typing import IO, Self
 
 from ngramkit.counting.pieces import Piece
 from ngramkit.errors import reporting
-from ngramkit.native.scratch import used_up
+from ngramkit.memory import used_up
 
 # In the file, each piece follows the offset and size of the one before it in its bucket. So no index grows.
 LINK = struct.Struct("qq")
+NO_PIECE = (0, 0)
 
 
 class Shuffle:
@@ -42,7 +43,7 @@ class Shuffle:
 
     def take(self, bucket: int) -> Iterator[Piece]:
         yield from used_up(self._held.get(bucket, []))
-        offset, size = self._last.get(bucket, (0, 0))
+        offset, size = self._last.get(bucket, NO_PIECE)
         while size and self._file:
             with self._lock, _spilling():
                 self._file.seek(offset)
@@ -64,7 +65,8 @@ class Shuffle:
     def _write(self, bucket: int, data: bytes) -> None:
         with self._lock, _spilling():
             file = self._file = self._file or tempfile.TemporaryFile(dir=_folder())  # noqa: SIM115
-            link, self._last[bucket] = self._last.get(bucket, (0, 0)), (file.seek(0, os.SEEK_END), len(data))
+            link = self._last.get(bucket, NO_PIECE)
+            self._last[bucket] = file.seek(0, os.SEEK_END), len(data)
             file.write(LINK.pack(*link))
             file.write(data)
             file.flush()
@@ -72,8 +74,9 @@ class Shuffle:
 
 def _folder() -> str:
     """Spark tells its Python workers where the executor's scratch disks are."""
-    on_executor = "SPARK_BUFFER_SIZE" in os.environ and os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]
-    return on_executor or tempfile.gettempdir()
+    is_executor = "SPARK_BUFFER_SIZE" in os.environ
+    disk, _, _ = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")
+    return disk if is_executor and disk else tempfile.gettempdir()
 
 
 def _spilling() -> AbstractContextManager[None]:

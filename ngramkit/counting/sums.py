@@ -11,14 +11,16 @@ import pyarrow as pa
 
 from ngramkit.counting.pieces import Piece, deal
 from ngramkit.counting.shuffle import Shuffle
-from ngramkit.native.scratch import used_up
-from ngramkit.native.strings import Strings
-from ngramkit.tokens.grams import MAX_LOAD, GramTable
+from ngramkit.memory import used_up
+from ngramkit.strings import Strings
+from ngramkit.tokens.grams import MAX_LOAD, GramTable, slot_type
 from ngramkit.tokens.vocabulary import Vocabulary
 
 WORD_BYTES = 72  # Its slots, while they are doubled; or later its offsets, key and new id in each copy.
 TEXT_COPIES = 5  # Of a word's bytes: as typed, normalised, as a dictionary, and as Parquet's page before and after.
+FLAG_BYTES = 8  # Of a row: its bucket, and whether it is kept.
 MAX_TEXT = 1 << 29  # Of one table's words, so that a Parquet dictionary holds them.
+ROWS_SHARE = 0.8  # Of the memory of a table of prose. Its words take the rest.
 FAN_OUT = 64
 MAX_DEPTH = 6  # Past this, only n-grams with equal hashes are still together.
 
@@ -29,8 +31,11 @@ class Sums:
     def __init__(self, order: int, width: int, memory: int, rows: int = 0, words: int = 0, text_bytes: int = 0) -> None:
         """A table is slow to grow, so give the numbers of `rows` and `words` that are expected, and the words' size."""
         self._order, self._width, self._memory = order, width, memory
-        most = rows_that_fit(memory, order, width), memory // 4 // WORD_BYTES, memory // TEXT_COPIES
-        self._expected = list(map(min, (rows, words, text_bytes), most))
+        self._expected = [
+            min(rows, rows_that_fit(memory, order, width)),
+            min(words, memory // 4 // WORD_BYTES),
+            min(text_bytes, memory // TEXT_COPIES),
+        ]
         self.start()
 
     def start(self) -> None:
@@ -56,7 +61,8 @@ class Sums:
         """All the sums. The table gives up its memory, and expects as much of the same as fits if it starts again."""
         rows, words = self.table.size, self.words.words
         share = self._memory / self._cost(rows, rows, words.size, len(words.data))
-        self._expected, self.words = [int(share * size) for size in (rows, words.size, len(words.data))], Vocabulary()
+        self._expected = [int(share * size) for size in (rows, words.size, len(words.data))]
+        self.words = Vocabulary()
         return Piece(words.to_arrow(), *self.table.drain())
 
     def _cost(self, capacity: int, rows: int, words: int, text_bytes: int) -> int:
@@ -65,14 +71,14 @@ class Sums:
 
 
 def rows_that_fit(memory: int, order: int, width: int = 1) -> int:
-    """How many n-grams of prose fit, where the words take a fifth."""
-    return int(0.8 * memory / sum(_row_costs(order, width))) + 1
+    """How many n-grams of prose fit."""
+    return int(ROWS_SHARE * memory / sum(_row_costs(order, width))) + 1
 
 
 def _row_costs(order: int, width: int) -> tuple[float, int]:
     """The bytes of a row's share of the slots, and of its two copies and its flags."""
-    row = 8 * (width + (order + 1) // 2)
-    return row / MAX_LOAD, 2 * row + 8
+    row = slot_type(order, width).itemsize
+    return row / MAX_LOAD, 2 * row + FLAG_BYTES
 
 
 def gathered(pieces: Iterable[Piece], memory: int) -> Iterator[Piece]:
@@ -103,7 +109,8 @@ def summed(pieces: Iterator[Piece], memory: int, depth: int = 0) -> Iterator[Pie
         return
     rows, words = sum(len(piece.grams) for piece in held), 2 * max(len(piece.words) for piece in held)
     text_bytes = sum(piece.words.nbytes for piece in held)
-    sums, tables = Sums(held[0].order, held[0].values.shape[1], memory, rows, words, text_bytes), 1
+    sums = Sums(held[0].order, held[0].values.shape[1], memory, rows, words, text_bytes)
+    tables = 1
     with Shuffle(memory=0) as overflow:
         for piece in chain(used_up(held), pieces):
             if depth < MAX_DEPTH and not sums.has_room_for(piece):
@@ -116,9 +123,10 @@ def summed(pieces: Iterator[Piece], memory: int, depth: int = 0) -> Iterator[Pie
             yield sums.drain()
             return
         overflow.put(deal(sums.drain(), FAN_OUT, memory, depth + 1))
-        groups = min(1 << tables.bit_length(), FAN_OUT)
+        groups = min(1 << tables.bit_length(), FAN_OUT)  # A power of two, so that each has as many buckets.
         for group in range(groups):
-            yield from summed(chain.from_iterable(map(overflow.take, range(group, FAN_OUT, groups))), memory, depth + 1)
+            own = (piece for bucket in range(group, FAN_OUT, groups) for piece in overflow.take(bucket))
+            yield from summed(own, memory, depth + 1)
 
 
 def _first(pieces: Iterator[Piece], memory: int) -> list[Piece]:

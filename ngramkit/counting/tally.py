@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.counting.job import Job, Parcel, Report, distinct_rows
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.sums import Sums
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
+from ngramkit.strings import Strings
 from ngramkit.tokens.scan import Spans, scan
 from ngramkit.tokens.vocabulary import BATCH, BOUNDARY, normalized
 
@@ -46,8 +46,9 @@ def _normalized(sums: Piece) -> Piece:
 def _windows(ids: Array, order: int) -> Array:
     """Each run of `order` ids, with whatever belongs to an earlier sentence turned to padding."""
     grams = np.empty((len(ids) - order + 1, order), np.int32)
-    column = ids[order - 1 :]
     for k in reversed(range(order)):
-        here = ids[k : k + len(grams)]
-        grams[:, k] = column = here if k >= order - 2 else np.where(column == BOUNDARY, column, here)
+        column = ids[k : k + len(grams)]
+        if k < order - 2:  # The last word may be </s>, which is no padding.
+            column = np.where(grams[:, k + 1] == BOUNDARY, BOUNDARY, column)
+        grams[:, k] = column
     return grams

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model, Perplexity, as_model
-from ngramkit.reading.formats import read_lines
 from ngramkit.reading.options import Reading
 from ngramkit.reading.pairs import read_pairs
+from ngramkit.reading.text import read_lines
 from ngramkit.segmentation.segmenter import Segmenter
 from ngramkit.smoothing.smoothers import NEED_STATISTICS, SMOOTHERS, choose
 from ngramkit.storage.places import Location, Place, places
@@ -85,7 +85,7 @@ def _each_smoother(model: Model) -> Iterator[tuple[str, Model]]:
         return
     for name in dict.fromkeys([*SMOOTHERS, *filter(None, [model.smoothing])]):
         if manifest.complete or name not in NEED_STATISTICS:
-            yield name, replace(model, smoothing=name, smoother=choose(name, manifest, ""), keep=False)
+            yield name, replace(model, smoothing=name, smoother=choose(name, manifest, ""), is_cached=False)
 
 
 def _segmenting(task: str, model: Model, rows: Sequence[Sequence[str]]) -> Accuracy:

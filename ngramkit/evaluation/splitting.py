@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,15 +15,16 @@ from ngramkit.errors import NgramkitError, reporting
 from ngramkit.evaluation.measures import Evaluation, evaluate, perplexity, unspaced_accuracy
 from ngramkit.exploration.statistics import stats
 from ngramkit.language.model import Model, load
-from ngramkit.reading.formats import read_lines
 from ngramkit.reading.options import Reading
+from ngramkit.reading.text import read_lines
 from ngramkit.storage.files import replacing
 from ngramkit.storage.places import Location, Place, places
 
+HASHES = 2.0**64
 SHARES = [1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1.0]  # Of the training text.
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     share: float
     tokens: int
     perplexity: float
@@ -46,11 +47,13 @@ def evaluate_split(
     format: str | None = None,
     text_field: str = "text",
     encoding: str = "utf-8",
-    **gold: Any,
+    segment_gold: Location | None = None,
+    spell_gold: Location | None = None,
 ) -> Evaluation:
     """`evaluate`, for a model counted from all of the corpus but a random `split` of its lines."""
     with _divided(places(corpus), split, seed, Reading(encoding, format, text_field)) as parts:
-        return evaluate([parts.held_out], _counted(parts.training, order), format="text", **gold)
+        model = _counted(parts.training, order)
+        return evaluate([parts.held_out], model, format="text", segment_gold=segment_gold, spell_gold=spell_gold)
 
 
 def learning_curve(
@@ -63,7 +66,7 @@ def learning_curve(
     format: str | None = None,
     text_field: str = "text",
     encoding: str = "utf-8",
-) -> list[Point]:
+) -> list[CurvePoint]:
     """The measures for models counted from growing shares of the corpus.
 
     `plot` names an image of them; the table is written beside it, with `.tsv` added to the name.
@@ -81,7 +84,9 @@ def learning_curve(
                 accuracy = unspaced_accuracy(model, [parts.held_out], Reading(format="text"))
                 tokens = stats(model, top=1).tokens
                 points.append(
-                    Point(share, tokens, surprise.perplexity, surprise.unknown_rate, accuracy.exact, accuracy.word_f1)
+                    CurvePoint(
+                        share, tokens, surprise.perplexity, surprise.unknown_rate, accuracy.exact, accuracy.word_f1
+                    )
                 )
     if plot:
         _plot(points, order, plot)
@@ -94,7 +99,7 @@ def _divided(sources: list[Place], split: float, seed: int, reading: Reading) ->
     """A line's part follows from a seeded hash of it, so its copies all fall on one side."""
     if not 0 < split < 1:
         raise NgramkitError(f"--split {split}: give the share to hold out, between 0 and 1")
-    bounds = np.array([split, *(split + (1 - split) * share for share in SHARES[:-1])]) * 2.0**64
+    bounds = HASHES * np.array([split, *(split + (1 - split) * share for share in SHARES[:-1])])
     with tempfile.TemporaryDirectory(prefix="ngramkit-") as folder:
         paths = [Path(folder, f"{k}.txt") for k in range(len(SHARES) + 1)]
         with reporting(folder, "hold the split", "free some space or set TMPDIR"), ExitStack() as stack:
@@ -113,15 +118,15 @@ def _divided(sources: list[Place], split: float, seed: int, reading: Reading) ->
 def _counted(training: list[Path], order: int) -> Model:
     output = training[0].with_name("model")
     count([path for path in training if path.stat().st_size], output, order=order, format="text", overwrite=True)
-    return replace(load(output), keep=False)
+    return replace(load(output), is_cached=False)
 
 
-def _write_table(points: list[Point], image: Place) -> None:
+def _write_table(points: list[CurvePoint], image: Place) -> None:
     with replacing(replace(image, path=f"{image.path}.tsv"), overwrite=True) as file:
-        file.write("".join("\t".join(map(str, row)) + "\n" for row in [Point._fields, *points]).encode())
+        file.write("".join("\t".join(map(str, row)) + "\n" for row in [CurvePoint._fields, *points]).encode())
 
 
-def _plot(points: list[Point], order: int, path: Location) -> None:
+def _plot(points: list[CurvePoint], order: int, path: Location) -> None:
     from ngramkit.storage.figures import figure
 
     panels = {
@@ -129,7 +134,7 @@ def _plot(points: list[Point], order: int, path: Location) -> None:
         "Unknown words (%)": [100 * point.unknown_rate for point in points],
         "Sentences segmented exactly (%)": [100 * point.exact_sentences for point in points],
     }
-    with figure(path, f"Learning curve of a {order}-gram model, on held-out text", 12, 3.8) as drawing:
+    with figure(path, f"Learning curve of a {order}-gram model, on held-out text", width=12, height=3.8) as drawing:
         for axes, (name, values) in zip(drawing.subplots(1, 3), panels.items(), strict=True):
             axes.semilogx([point.tokens for point in points], values, "o-")
             axes.set(xlabel="Tokens counted", ylabel=name)

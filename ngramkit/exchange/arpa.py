@@ -15,19 +15,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramkit.arrays import Array
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.lines import Lines, lines_of
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
 from ngramkit.reading.content import Content
 from ngramkit.reading.recognizing import ARPA_START
 from ngramkit.storage.manifest import MAX_ORDER, Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.tables import Rows, write_rows
+from ngramkit.strings import Strings
 from ngramkit.tokens.definition import END, START, UNKNOWN_WORD
+from ngramkit.tokens.keys import keys_of_rows
 from ngramkit.tokens.vocabulary import BOUNDARY, Vocabulary, normalized
 
-NUMBER = r"[-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+)|-inf"
+LOG_NUMBER = r"[-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+)|-inf"
 LOG_ZERO = -99.0  # ARPA's way of writing it.
 PSEUDO_TOTAL = 1e12  # The format wants counts. These only rank the words.
 
@@ -46,8 +47,9 @@ def read_arpa(content: Content, folder: Place) -> Manifest:
             declared += [(int(size), lines.part(row)) for row, size in enumerate(sizes.field("size").to_pylist())]
         elif int(heading) not in (len(sections), len(sections) + 1) or int(heading) > len(declared):
             raise lines.refuse(0, "is in a section that is out of order or not declared; export the file again")
+        elif int(heading) > len(sections):
+            sections.append([lines])
         else:
-            sections += [[]] if int(heading) > len(sections) else []
             sections[-1].append(lines)
     for (size, line), section in zip(declared, chain(sections, repeat([])), strict=False):
         if size != (found := sum(len(lines.texts) for lines in section)):
@@ -74,7 +76,8 @@ def _sections(content: Content) -> Iterator[tuple[str, Lines]]:
                 known = re.fullmatch(rf"\\(data|end)\\|\\([1-{MAX_ORDER}])-grams:", lines.texts[row].as_py())
                 if heading and not known:
                     raise lines.refuse(row, f"is not the heading of an order up to {MAX_ORDER}; mend it")
-                heading, start = (known[1] or known[2]) if known else "", row + 1
+                heading = (known[1] or known[2]) if known else ""
+                start = row + 1
                 if heading == "end":
                     return
     fault = "the file ends with no \\end\\ after its \\data\\; it is cut short or not ARPA, so export it again"
@@ -86,7 +89,7 @@ class _Tables:
 
     def __init__(self) -> None:
         self._vocabulary = Vocabulary()
-        self._keys: list[Array] = []  # For each order, sorted: (the prefix's place in its order, the word).
+        self._keys: list[Array] = []  # For each order so far, sorted.
 
     def parse(self, order: int, section: list[Lines]) -> Rows:
         parsed = [self._rows(order, lines) for lines in section]
@@ -94,19 +97,21 @@ class _Tables:
         if order == 1:  # <s> and </s> share an id: the first gives the back-off, the second the probability.
             backoffs[grams[:, 0] == BOUNDARY] = backoffs[opens[:, 0]].sum()
         ends = (grams == BOUNDARY) & ~opens
-        kept = np.flatnonzero(~opens[:, -1] & ~opens[:, 1:].any(axis=1) & ~ends[:, :-1].any(axis=1))
+        has_misplaced_mark = opens[:, -1] | opens[:, 1:].any(axis=1) | ends[:, :-1].any(axis=1)
+        kept = np.flatnonzero(~has_misplaced_mark)
         self._check(section, grams[kept], kept)
         grams, log_probs, backoffs = grams[kept], log_probs[kept], backoffs[kept]
         if order == 1:
             absent = np.setdiff1d(self._vocabulary.add(Strings.of(["", UNKNOWN_WORD])), grams)
             grams = np.append(grams, absent)[:, None]
-            log_probs, backoffs = np.append(log_probs, [LOG_ZERO] * len(absent)), np.append(backoffs, absent * 0)
+            log_probs = np.append(log_probs, np.full(len(absent), LOG_ZERO))
+            backoffs = np.append(backoffs, np.zeros(len(absent)))
         columns = {"log_prob": log_probs.astype(np.float32), "backoff": backoffs.astype(np.float32)}
-        counts = np.ceil(PSEUDO_TOTAL * 10 ** np.clip(log_probs, -12, 0)).astype(np.int64)
+        counts = np.ceil(PSEUDO_TOTAL * 10 ** np.clip(log_probs, -np.log10(PSEUDO_TOTAL), 0)).astype(np.int64)
         return Rows(self._vocabulary.words.to_arrow(), grams, {"count": counts, **columns})
 
     def _rows(self, order: int, lines: Lines) -> tuple[Array, Array, Array, Array]:
-        pattern = rf"(?P<p>{NUMBER})\s+(?P<words>\S+(?:\s+\S+){{{order - 1}}})(?:\s+(?P<backoff>{NUMBER}))?"
+        pattern = rf"(?P<p>{LOG_NUMBER})\s+(?P<words>\S+(?:\s+\S+){{{order - 1}}})(?:\s+(?P<backoff>{LOG_NUMBER}))?"
         groups = lines.parse(pattern, f"is not a log probability, {order} words and perhaps a back-off; mend it")
         encoded = pc.dictionary_encode(pc.ascii_split_whitespace(groups.field("words")).flatten())
         words, indices = normalized(encoded.dictionary), np.asarray(encoded.indices).reshape(-1, order)
@@ -117,14 +122,11 @@ class _Tables:
 
     def _check(self, section: list[Lines], grams: Array, rows: Array) -> None:
         """Refuse an n-gram that repeats, or that builds on one that is not listed."""
-        place, orphans = np.zeros(len(grams), np.int64), np.zeros(len(grams), bool)
-        for keys, words in zip(self._keys, grams.T, strict=False):
-            wanted = place << 31 | words
-            place = np.searchsorted(keys, wanted)
-            orphans |= keys.take(place, mode="clip") != wanted
+        row_keys, has_context = keys_of_rows(grams, self._keys)
+        orphans = ~has_context
         if self._keys:
             orphans |= ~np.isin(grams[:, -1], self._keys[0])
-        keys, firsts = np.unique(place << 31 | grams[:, -1], return_index=True)
+        keys, firsts = np.unique(row_keys, return_index=True)
         self._keys.append(keys if self._keys else np.union1d(keys, [BOUNDARY]))
         if orphans.any():
             raise _refuse(section, rows[orphans][0], "builds on an n-gram that is not listed; add that one")

@@ -3,18 +3,13 @@
 import re
 from typing import NamedTuple
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, some_of
 from ngramkit.reading.content import Content
 from ngramkit.reading.headers import NUMBER, SEPARATORS, Header, are_serial, find_header, is_numeric
 
 # Where a header has several such names, the earlier pattern wins.
-COUNT_NAMES = (
-    r"(match_)?counts?|cnt",
-    r"freq(uency)?|occurrences|matches|hits|searches",
-    r"\w+[ _]count",
-    "total",
-    "n",
-)
+SURE_COUNT_NAMES = (r"(match_)?counts?|cnt", r"freq(uency)?|occurrences|matches|hits|searches", r"\w+[ _]count")
+COUNT_NAMES = (*SURE_COUNT_NAMES, "total", "n")
 WORD_NAMES = (r"words?|tokens?|terms?|(uni|bi|tri|n-?)grams?|phrase|query|keywords?|w", r"key|text")
 PLACED_WORD = re.compile(r"(w|word|token|term)[ _]?(?P<place>\d?)")
 
@@ -35,12 +30,12 @@ def named_columns(content: Content) -> Columns | None:
     numeric = [k for k, column in enumerate(cells) if is_numeric(column)]
     # A share or a rate may be called a frequency too, so a column of whole numbers comes first.
     whole = [k for k in numeric if all(cell.isdecimal() for cell in cells[k] if cell)]
-    counts = _named(COUNT_NAMES[:3], names, whole) or _named(COUNT_NAMES, names, numeric)
+    counts = _named(SURE_COUNT_NAMES, names, whole) or _named(COUNT_NAMES, names, numeric)
     if not counts:
         return None
     others = [k for k in range(len(names)) if k != counts[0]]
     words = _in_places(names) or _named(WORD_NAMES, names, others) or [k for k in others if k not in numeric]
-    listed = f"{content.place}: of the columns {', '.join(map(repr, header.names[:20]))}"
+    listed = f"{content.place}: of the columns {some_of(header.names)}"
     if len(words) != 1 and not _in_places(names):
         raise NgramkitError(f"{listed}, it is unclear which hold the words; name them `word`, or `w1`, `w2` and so on")
     if len(counts) > 1 or (names[counts[0]] == "n" and len(header.rows) > 2 and are_serial(cells[counts[0]])):

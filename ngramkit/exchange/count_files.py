@@ -8,35 +8,40 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.errors import NgramkitError
+from ngramkit.arrays import Array
+from ngramkit.errors import NgramkitError, quoted
 from ngramkit.exchange.columns import Columns, named_columns
 from ngramkit.exchange.lines import Lines, lines_of
-from ngramkit.native.jit import Array
 from ngramkit.reading.content import Content
 from ngramkit.reading.delimited import rows_under
 from ngramkit.reading.layouts import COUNT, LAYOUTS, Layout, layouts_of
 from ngramkit.reading.small import refuse_hunspell
 
-Counted = Iterator[tuple[pa.Array, Array]]  # Keys and their counts, a block at a time.
+KeysAndCounts = Iterator[tuple[pa.Array, Array]]  # Keys and their counts, a block at a time.
 
-FORMATS = (*LAYOUTS, "json", "words", "ranked")
+TABLE_FORMATS = (*LAYOUTS, "json", "words", "ranked")
 WORD_LIST = Layout(r"(?P<key>[^\t]+)", "a word on its own")
-JSON_START = re.compile(rb'\s*\{\s*"(?:[^"\\\r\n]|\\.)*"\s*:')
+JSON_OBJECT_START = re.compile(rb'\s*\{\s*"(?:[^"\\\r\n]|\\.)*"\s*:')
 ANY_COUNT = r"(?P<count>\d[\d.eE+]*)"
-SAMPLE = 2000
+SAMPLE_ROWS = 2000
 TOP_RANK_COUNT = 10**10  # So that a list of millions has no count near 1, which smoothing would discount.
 LONG_LIST = 200
 LAST_ROWS_BYTES = 200
+RANKED_ROWS = 20_000  # Of a word list, to judge whether it is ranked. The first twentieth is set against them all.
+ORDER_PROBES, MOSTLY = 25, 0.8
+STANDARD_ERRORS = 4
+MAX_COUNT = 10**18
 
 
-def counted_rows(content: Content) -> Counted:
+def counted_rows(content: Content) -> KeysAndCounts:
     """The split's rows. What each column means is decided once for the file, from its header or its first rows."""
     format, split = content.reading.format, content.split
-    is_json = format == "json" or (format is None and bool(JSON_START.match(content.opening)))
+    is_json = format == "json" or (format is None and bool(JSON_OBJECT_START.match(content.opening)))
     columns = None if is_json else named_columns(content)
     if not (is_json or columns or format == "ranked" or split.is_whole or _may_end_with_a_total(content)):
         content.split = split.whole()
-        first, content.split = next(lines_of(content), None), split
+        first = next(lines_of(content), None)
+        content.split = split
         return _without_header(lines_of(content), format, first and _layout_of(first, format))
     if split.start:  # Its rows do not stand alone, so the file's first split takes them all.
         return iter(())
@@ -55,7 +60,7 @@ def _may_end_with_a_total(content: Content) -> bool:
     return bool(content.codec) or b"total" in content.file.read(LAST_ROWS_BYTES).replace(b"\0", b"").lower()
 
 
-def _with_header(content: Content, columns: Columns) -> Counted:
+def _with_header(content: Content, columns: Columns) -> KeysAndCounts:
     for offset, rows in rows_under(columns.header, content):
         counts, *words = (
             pc.utf8_trim_whitespace(rows.column(k).to_arrow().cast(pa.string()))
@@ -71,7 +76,7 @@ def _with_header(content: Content, columns: Columns) -> Counted:
         yield keys.take(filled), _counts(parsed)
 
 
-def _without_header(blocks: Iterator[Lines], format: str | None, layout: Layout | None = None) -> Counted:
+def _without_header(blocks: Iterator[Lines], format: str | None, layout: Layout | None = None) -> KeysAndCounts:
     for lines in blocks:
         layout = layout or _layout_of(lines, format)
         fault = f"is not {layout.description}; mend the row, or give a header of word and count"
@@ -84,9 +89,10 @@ def _layout_of(lines: Lines, format: str | None) -> Layout:
         return WORD_LIST
     if format in LAYOUTS:
         return LAYOUTS[format]
-    sample = lines.untrimmed(SAMPLE)
+    sample = lines.untrimmed(SAMPLE_ROWS)
     refuse_hunspell(lines.content.place, sample)
-    if len(names := layouts_of(sample)) > 1:
+    names = layouts_of(sample)
+    if len(names) > 1:
         names = layouts_of(lines.untrimmed(len(lines.texts)))
     if len(names) > 1:
         raise lines.refuse(0, f"and the rows below can be read in several ways; choose --format {' or '.join(names)}")
@@ -108,7 +114,7 @@ def _share(lines: list[str], pattern: str) -> float:
 
 def _looks_ranked(lines: Lines, name: str, layout: Layout) -> bool:
     """Whether the rows have no counts, but stand in order of frequency."""
-    sample = lines.texts[: 10 * SAMPLE if name == "words" else SAMPLE]
+    sample = lines.texts[: RANKED_ROWS if name == "words" else SAMPLE_ROWS]
     groups = pc.extract_regex(sample, f"^(?:{layout.pattern})$").drop_null()
     if name != "words":
         if len(groups) < 3 or (np.diff(_counts(groups)) != 1).any():
@@ -121,10 +127,11 @@ def _looks_ranked(lines: Lines, name: str, layout: Layout) -> bool:
         return False
     first = lengths[: max(len(lengths) // 20, LONG_LIST // 4)]
     # Far apart, since neighbours of equal count are often in alphabetical order too.
-    lowered = pc.utf8_lower(words[: len(first) : len(first) // 25])
-    is_alphabetical = pc.mean(pc.less_equal(lowered[:-1], lowered[1:])).as_py() > 0.8
-    # Common words are short (Zipf). In a shuffled list, the first would hardly be four standard errors shorter.
-    return not is_alphabetical and bool(lengths.mean() - first.mean() > 4 * lengths.std() / len(first) ** 0.5)
+    lowered = pc.utf8_lower(words[: len(first) : len(first) // ORDER_PROBES])
+    is_alphabetical = pc.mean(pc.less_equal(lowered[:-1], lowered[1:])).as_py() > MOSTLY
+    # Common words are short (Zipf). In a shuffled list, the first would hardly be so much shorter.
+    standard_error = lengths.std() / len(first) ** 0.5
+    return not is_alphabetical and bool(lengths.mean() - first.mean() > STANDARD_ERRORS * standard_error)
 
 
 def _counts(groups: pa.StructArray) -> Array:
@@ -143,7 +150,7 @@ def _counts(groups: pa.StructArray) -> Array:
     return np.add.reduceat(np.asarray(matches), np.asarray(years.offsets)[:-1])
 
 
-def _json_object(content: Content) -> Counted:
+def _json_object(content: Content) -> KeysAndCounts:
     """One object of counts, as pyspellchecker keeps and as a dumped `Counter` is."""
     data = bytearray()
     for block in content.blocks(whole_lines=False):
@@ -159,13 +166,13 @@ def _json_object(content: Content) -> Counted:
     if not isinstance(pairs, tuple):
         raise NgramkitError(f"{content.place}: not a JSON object; {remedy}")
     for key, count in pairs:
-        if type(count) not in (int, float) or not 0 <= count < 10**18 or count % 1:
-            raise NgramkitError(f"{content.place}: the value of {key[:60]!r} is not a whole number; {remedy}")
+        if type(count) not in (int, float) or not 0 <= count < MAX_COUNT or count % 1:
+            raise NgramkitError(f"{content.place}: the value of {quoted(key)} is not a whole number; {remedy}")
     keys = pa.array([key.encode(errors="replace") for key, _ in pairs], pa.string())
     yield keys, np.array([int(count) for _, count in pairs], np.int64)
 
 
-def _ranked(rows: Counted) -> Counted:
+def _ranked(rows: KeysAndCounts) -> KeysAndCounts:
     """The keys with counts by Zipf's law: in proportion to one over the rank."""
     seen = 0
     for keys, _ in rows:
@@ -173,7 +180,7 @@ def _ranked(rows: Counted) -> Counted:
         seen += len(keys)
 
 
-def _without_total(rows: Counted) -> Counted:
+def _without_total(rows: KeysAndCounts) -> KeysAndCounts:
     """The rows, less a spreadsheet's "Total" that is the sum of all before it."""
     seen, total = 0, 0
     for keys, counts in rows:

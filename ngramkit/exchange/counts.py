@@ -1,22 +1,26 @@
 """Whole count tables in memory, as blending needs them."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
+from ngramkit.arrays import Array
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import Rows, write_rows
+from ngramkit.strings import Strings
 from ngramkit.tokens.vocabulary import Vocabulary
 
-Table = tuple[Array, Array]  # N-grams as word ids, and their counts.
+
+class CountTable(NamedTuple):
+    grams: Array  # As word ids.
+    counts: Array
 
 
-def tables_of(stored: Stored, vocabulary: Vocabulary) -> list[Table]:
+def tables_of(stored: Stored, vocabulary: Vocabulary) -> list[CountTable]:
     """Each order of a model. Several models can share a vocabulary, and so their ids."""
     tables = []
     for order in range(1, len(stored.manifest.orders) + 1):
@@ -24,11 +28,13 @@ def tables_of(stored: Stored, vocabulary: Vocabulary) -> list[Table]:
         for rows in stored.rows(order):
             grams.append(vocabulary.add(Strings.from_arrow(rows.words)).take(rows.grams))
             counts.append(rows.columns["count"])
-        tables.append((np.concatenate(grams), np.concatenate(counts)))
-    return [table for table in tables if len(table[0])]
+        tables.append(CountTable(np.concatenate(grams), np.concatenate(counts)))
+    return [table for table in tables if len(table.grams)]
 
 
-def write_tables(folder: Place, vocabulary: Vocabulary, tables: Iterable[Table], compact: bool = False) -> Manifest:
+def write_tables(
+    folder: Place, vocabulary: Vocabulary, tables: Iterable[CountTable], compact: bool = False
+) -> Manifest:
     """Write the tables' files, and return their manifest."""
     words, orders = vocabulary.words.to_arrow(), []
     for grams, counts in tables:

@@ -9,23 +9,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ngramkit.arrays import Array
 from ngramkit.counting.job import Job, Report
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.rounds import of_tables
 from ngramkit.engines import engine_for, memory_for
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.arpa import is_arpa, read_arpa
-from ngramkit.exchange.count_files import FORMATS, counted_rows
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
+from ngramkit.exchange.count_files import TABLE_FORMATS, counted_rows
 from ngramkit.reading.content import Content, opened
 from ngramkit.reading.files import find_files
+from ngramkit.reading.formats import FORMATS
 from ngramkit.reading.options import Reading
 from ngramkit.reading.recognizing import UNREADABLE, kind_by_signature
 from ngramkit.reading.splits import Split
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import MAX_ORDER, Manifest
 from ngramkit.storage.places import Location, Place, places
+from ngramkit.strings import Strings
 from ngramkit.tokens.definition import END, START
 from ngramkit.tokens.scan import are_tokens
 from ngramkit.tokens.vocabulary import normalized
@@ -45,8 +46,8 @@ def import_counts(
     overwrite: bool = False,
 ) -> Manifest:
     """Make a model of count tables, word lists or one ARPA file, and return its manifest."""
-    if format not in (None, *FORMATS):
-        raise NgramkitError(f"--format {format}: choose one of {', '.join(FORMATS)}, or leave it out")
+    if format not in (None, *TABLE_FORMATS):
+        raise NgramkitError(f"--format {format}: choose one of {', '.join(TABLE_FORMATS)}, or leave it out")
     sources, reading = places(inputs), Reading(encoding, format, memory=memory_for(master, memory))
     with engine_for(master) as engine:
         files = _tables(find_files(sources, reading), sources, reading.skipped)
@@ -86,7 +87,7 @@ def _pieces(keys: pa.Array, numbers: Array, skipped: Counter[str]) -> Iterator[P
     words = pc.if_else(is_word, words, "")  # A sentence's start and end are the empty word.
     starts, lengths = np.asarray(split.offsets)[:-1], np.asarray(split.value_lengths())
     used = 0
-    for order in np.flatnonzero(np.bincount(lengths)[1 : MAX_ORDER + 1]) + 1:
+    for order in range(1, min(lengths.max(initial=0), MAX_ORDER) + 1):
         rows = np.flatnonzero((lengths == order) & (numbers > 0))
         columns = [indices[starts[rows] + k] for k in range(order)]
         fits = [is_word[column] for column in columns]
@@ -96,14 +97,16 @@ def _pieces(keys: pa.Array, numbers: Array, skipped: Counter[str]) -> Iterator[P
         kept = reduce(np.logical_and, fits) & has_word
         if kept.any():
             yield Piece(words, np.stack([column[kept] for column in columns], axis=1), numbers[rows[kept], None])
-        used += int(kept.sum() + (order == 1) * opens[columns[0]].sum())  # <s> alone only repeats </s>.
+        used += int(kept.sum())
+        if order == 1:
+            used += int(opens[columns[0]].sum())  # <s> alone only repeats </s>.
     skipped["rows that are not words"] += len(keys) - used
 
 
 def _check_is_table(content: Content) -> None:
     if (kind := kind_by_signature(content)) in UNREADABLE:
         raise NgramkitError(f"{content.place}: it is {UNREADABLE[kind]}")
-    if kind in ("parquet", "wet"):
+    if kind in FORMATS:
         raise NgramkitError(f"{content.place}: it is {kind}, not a text table; count it, or save its counts as CSV")
     if not content.reading.format and is_arpa(content):
         raise NgramkitError(f"{content.place}: ARPA holds probabilities, which do not add up; import it alone")

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.errors import NgramkitError
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
+from ngramkit.arrays import Array
+from ngramkit.errors import NgramkitError, quoted
 from ngramkit.reading.content import Block, Content
+from ngramkit.strings import Strings
 
 LINE = re.compile(rb"[^\r\n]*")
 
@@ -26,7 +26,7 @@ class Lines(NamedTuple):
 
     def refuse(self, row: int, fault: str) -> NgramkitError:
         where = self.content.line_at(int(self.offsets[row]))
-        return NgramkitError(f"{where}: {self.texts[row].as_py()[:60]!r} {fault}")
+        return NgramkitError(f"{where}: {quoted(self.texts[row].as_py())} {fault}")
 
     def parse(self, pattern: str, fault: str, looser: str | None = None) -> pa.StructArray:
         """The named groups of each line, all of which must match.

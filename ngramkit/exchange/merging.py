@@ -27,6 +27,8 @@ from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import read_rows
 from ngramkit.tokens.vocabulary import Vocabulary
 
+BATCHES_IN_MEMORY = 16
+
 
 def merge(
     models: Iterable[Location | None],
@@ -90,16 +92,16 @@ def _sum(parts: list[Stored], engine: Engine, folder: Place, memory: int) -> Man
     top = max(len(part.manifest.orders) for part in parts)
     job = Job(folder, (1,) * top, memory, from_tables=not _are_whole(parts))
     # The rest of a whole model follows from its top order, and from the n-grams that open a sentence.
-    tables = [
-        (part, table) for part in parts for table in part.manifest.orders[0 if job.from_tables or top == 1 else 1 :]
-    ]
+    lowest = 1 if job.from_tables or top == 1 else 2
+    tables = [(part, table) for part in parts for table in part.manifest.orders[lowest - 1 :]]
     files = [
         Split(part.folder / name, size, is_divisible=False)
         for part, table in tables
         for name, size in table.files.items()
     ]
-    most = rows_that_fit(memory // 16, top)
-    job, report = engine.run(job, of_tables(files, partial(_read_models, None if job.from_tables else top, most)))
+    most = rows_that_fit(memory // BATCHES_IN_MEMORY, top)
+    padded = None if job.from_tables else top
+    job, report = engine.run(job, of_tables(files, partial(_read_models, padded, most)))
     if report.rows != sum(table.rows for _, table in tables):
         raise NgramkitError(f"{parts[0].folder} or another model: its rows are not those listed; restore it")
     return report.manifest(job)

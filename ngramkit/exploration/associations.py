@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.errors import NgramkitError
-from ngramkit.exploration.known import unknown_word
-from ngramkit.exploration.statistics import require_counts
+from ngramkit.exploration.checks import require_counts, unknown_word
 from ngramkit.language.model import Model, as_model
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
 from ngramkit.smoothing.words import choose_words, chunks
 from ngramkit.storage.places import Location
+from ngramkit.strings import Strings
 from ngramkit.tokens.definition import normalize
 from ngramkit.tokens.vocabulary import BOUNDARY, FIRST_WORD, find_words
 

@@ -1,17 +1,19 @@
 """`ngramkit.next_words`: what is likely to be typed next."""
 
+import sys
 from bisect import bisect_left
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array
+from ngramkit.cache.array_files import Arrays
 from ngramkit.language.model import Model, as_model
-from ngramkit.native.cache import Arrays
-from ngramkit.native.jit import Array
-from ngramkit.smoothing.arrays import bigram_keys, key_of, last_log_probs, words_of
+from ngramkit.smoothing.arrays import bigram_keys, last_log_probs
 from ngramkit.storage.places import Location
 from ngramkit.tokens.definition import START, sentences
+from ngramkit.tokens.keys import contexts_and_words, key_of
 from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
 
 PLACEHOLDER = "x"  # Stands for the word to come, so that the tokenizer says which sentence it falls in.
@@ -31,12 +33,14 @@ def next_words(
     """
     model = as_model(model)
     *before, last = sentences(text + ("" if complete else " ") + PLACEHOLDER)[-1]
-    context, prefix = model.ids([START, *before])[-max(model.order - 1, 1) :], last.removesuffix(PLACEHOLDER)
+    context = model.ids([START, *before])[-max(model.order - 1, 1) :]
+    prefix = last.removesuffix(PLACEHOLDER)
     index = model.derived("next", _build)
     words = _starting(model, index["alphabetical"], prefix) if prefix else _contenders(index, int(context[-1]), top)
     grams = np.column_stack([np.broadcast_to(context, (len(words), len(context))), words])
     log_probs = last_log_probs(model.arrays, grams)
-    best = np.flatnonzero(log_probs >= (np.partition(log_probs, -top)[-top] if len(words) > top else -np.inf))
+    least = np.partition(log_probs, -top)[-top] if len(words) > top else -np.inf
+    best = np.flatnonzero(log_probs >= least)
     best = best[np.lexsort([words[best], -log_probs[best]])][:top]
     return [Prediction(model.word(words[k]), float(10 ** log_probs[k])) for k in best]
 
@@ -44,20 +48,21 @@ def next_words(
 def _contenders(index: Arrays, previous: int, top: int) -> Array:
     """The words seen after `previous`, and the best of the rest, which all back off alike."""
     first, stop = np.searchsorted(index["bigrams"], [key_of(previous, 0), key_of(previous + 1, 0)])
-    seen = words_of(index["bigrams"][first:stop])[1]
+    seen = contexts_and_words(index["bigrams"][first:stop])[1]
     likeliest = index["likeliest"][: top + len(seen)]
     return np.concatenate([seen[seen != UNKNOWN], likeliest[~np.isin(likeliest, seen, kind="table")][:top]])
 
 
 def _starting(model: Model, alphabetical: Array, prefix: str) -> Array:
     place = partial(bisect_left, alphabetical, key=model.spellings.text)
-    return alphabetical[place(prefix) : place(prefix + "\U0010ffff")]
+    return alphabetical[place(prefix) : place(prefix + chr(sys.maxunicode))]
 
 
 def _build(model: Model) -> Arrays:
     import pyarrow.compute as pc
 
     alphabetical = np.asarray(pc.sort_indices(model.spellings.to_arrow())).astype(np.int32)
-    likeliest = 1 + np.argsort(-model.arrays.unigrams["log_prob"][1:], kind="stable").astype(np.int32)
+    likeliest = np.argsort(-model.arrays.unigrams["log_prob"], kind="stable").astype(np.int32)
+    likeliest = likeliest[likeliest != UNKNOWN]
     bigrams = np.sort(np.concatenate([np.empty(0, np.int64), *bigram_keys(model.arrays)]))
     return {"bigrams": bigrams, "likeliest": likeliest, "alphabetical": alphabetical[alphabetical >= FIRST_WORD]}

@@ -8,28 +8,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array
+from ngramkit.cache.array_files import Arrays
+from ngramkit.cache.folder import release_of
 from ngramkit.errors import NgramkitError, needing
-from ngramkit.exploration.known import unknown_word
-from ngramkit.exploration.statistics import require_counts
+from ngramkit.exploration.checks import require_counts, unknown_word
 from ngramkit.language.model import Model, as_model
-from ngramkit.native.jit import Array
-from ngramkit.native.threads import in_threads
 from ngramkit.smoothing.words import choose_words, chunks
 from ngramkit.storage.places import Location
-from ngramkit.tokens.vocabulary import FIRST_WORD
+from ngramkit.threads import in_threads
+from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
 
 WORDS, NEIGHBOURS, DIMENSIONS = 50_000, 30_000, 500
 POWER_STEPS = 2  # Of the randomised SVD. These four were chosen on SimLex-999.
+LEAST_COSINE = 1e-3  # Any less is rounding.
+LEAST_LENGTH, LEAST_VARIANCE_SHARE = 1e-12, 1e-6  # Likewise.
+COLUMNS_AT_ONCE = 64  # They fit the cache, and give every core a share.
 
 
-class Similar(NamedTuple):
+class SimilarWord(NamedTuple):
     word: str
     similarity: float
 
 
 def similar(
     word: str, model: Model | Location | None = None, top: int = 10, plot: Location | None = None
-) -> list[Similar]:
+) -> list[SimilarWord]:
     """The words used most like `word`. `plot` names an image that maps them."""
     model = as_model(model)
     require_counts(model.stored, 2)
@@ -42,19 +46,23 @@ def similar(
     cosines = rows @ rows[number]
     cosines[[*range(FIRST_WORD), number]] = 0
     nearest = np.argsort(-cosines, kind="stable")[:top]
-    nearest = nearest[cosines[nearest] > 1e-3]
+    nearest = nearest[cosines[nearest] > LEAST_COSINE]
     if not len(nearest):
         raise NgramkitError(f"{model.stored.folder}: no word shares a neighbour with {word!r}; count more text")
     if plot:
         from ngramkit.exploration.plots import plot_words
 
         plot_words([model.word(k) for k in (number, *nearest)], rows[[number, *nearest]], plot)
-    return [Similar(model.word(k), float(cosines[k])) for k in nearest]
+    return [SimilarWord(model.word(k), float(cosines[k])) for k in nearest]
 
 
 def vectors(model: Model) -> Array:
     """A unit vector for each of the commonest words, by id."""
-    return model.derived("vectors", lambda model: {"vectors": _reduced(_positive_pmi(_neighbours(model)))})["vectors"]
+    return model.derived("vectors", _build, release_of("scipy"))["vectors"]
+
+
+def _build(model: Model) -> Arrays:
+    return {"vectors": _reduced(_positive_pmi(_neighbours(model)))}
 
 
 def _neighbours(model: Model) -> Any:
@@ -67,7 +75,7 @@ def _neighbours(model: Model) -> Any:
     cells = []
     for grams, columns in chunks(model.stored, 2, words.vocabulary.table):
         for side, (word, neighbour) in enumerate([grams.T, grams.T[::-1]]):
-            kept = (word >= FIRST_WORD) & (neighbour > 0) & (neighbour < width)
+            kept = (word >= FIRST_WORD) & (neighbour != UNKNOWN) & (neighbour < width)
             cells.append((columns["count"][kept].astype(np.float32), word[kept], neighbour[kept] + side * width))
     counts, rows, places = map(np.concatenate, zip(*cells, strict=True))
     return coo_array((counts, (rows, places)), (size, 2 * width))
@@ -89,19 +97,19 @@ def _reduced(weights: Any) -> Array:
     for _ in range(POWER_STEPS):
         sketch = _times(weights, _orthonormal(_times(transposed, sketch)))
     rows = _orthonormal(sketch)  # Leaving out the singular values scores better than weighting by them.
-    unit: Array = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+    unit: Array = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), LEAST_LENGTH)
     return unit
 
 
 def _orthonormal(matrix: Array) -> Array:
     """U, where the matrix is U S V'."""
     squares, axes = np.linalg.eigh((matrix.T @ matrix).astype(np.float64))
-    kept = squares > 1e-6 * squares.max(initial=0)
+    kept = squares > LEAST_VARIANCE_SHARE * squares.max(initial=0)
     result: Array = matrix @ (axes[:, kept] / np.sqrt(squares[kept])).astype(np.float32)
     return result
 
 
 def _times(sparse: Any, dense: Array) -> Array:
-    """The product, 64 columns at a time: they fit the cache, and give every core a share."""
-    parts = (np.ascontiguousarray(dense[:, k : k + 64]) for k in range(0, max(dense.shape[1], 1), 64))
+    firsts = range(0, max(dense.shape[1], 1), COLUMNS_AT_ONCE)
+    parts = (np.ascontiguousarray(dense[:, first : first + COLUMNS_AT_ONCE]) for first in firsts)
     return np.hstack(list(in_threads(sparse.dot, parts)))

@@ -1,20 +1,19 @@
 """`ngramkit.stats`: the shape of a corpus, from one pass over its Parquet files."""
 
-from collections import Counter
 from heapq import nsmallest
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
-from ngramkit.errors import NgramkitError
+from ngramkit.exploration.checks import require_counts
+from ngramkit.exploration.tail import Tail
 from ngramkit.language.model import Model, as_model
-from ngramkit.native.jit import Array
 from ngramkit.storage.places import Location
 from ngramkit.storage.stored import Stored
 
 
-class Counted(NamedTuple):
+class GramCount(NamedTuple):
     gram: str
     occurrences: int
 
@@ -27,7 +26,7 @@ class OrderStats(NamedTuple):
     stored: int
     seen_once: float | None  # The share of the distinct n-grams.
     unseen_mass: float | None  # Good-Turing's estimate of the chance that the next one is new.
-    top: list[Counted]
+    top: list[GramCount]
 
 
 class Stats(NamedTuple):
@@ -39,79 +38,37 @@ class Stats(NamedTuple):
     orders: list[OrderStats]
 
 
-class Tail(NamedTuple):
-    """For each count that any word has, from the highest: the last rank that has it, and the tokens so far."""
-
-    counts: Array
-    ranks: Array
-    covered: Array
-    tokens: int
-
-
 def stats(model: Model | Location | None = None, top: int = 10, plot: Location | None = None) -> Stats:
     """Describe the counts. `plot` names an image for rank against frequency, and coverage."""
     stored = as_model(model).stored
-    manifest, tail = stored.manifest, _tail(stored)
+    require_counts(stored)
+    manifest, tail = stored.manifest, Tail.of(stored)
     orders = []
     for order, table in enumerate(manifest.orders, 1):
-        once = table.count_of_counts[0]
-        shares = (once / table.distinct, once / table.total) if manifest.complete and table.total else (None, None)
-        orders.append(
-            OrderStats(order, table.distinct, table.rows, shares[0], shares[1], _commonest(stored, order, top))
-        )
-    exponent = _zipf_exponent(tail)
+        seen_once = unseen_mass = None
+        if manifest.complete and table.total:
+            seen_once = table.count_of_counts[0] / table.distinct
+            unseen_mass = table.count_of_counts[0] / table.total
+        commonest = _commonest(stored, order, top)
+        orders.append(OrderStats(order, table.distinct, table.rows, seen_once, unseen_mass, commonest))
+    exponent = tail.zipf_exponent()
     if plot:
         from ngramkit.exploration.plots import plot_tail
 
         plot_tail(tail, exponent, stored.folder.name, plot)
     sentences = manifest.orders[0].total - tail.tokens
-    return Stats(tail.tokens, sentences, exponent, _words_for(tail, 0.9), _words_for(tail, 0.99), orders)
+    return Stats(tail.tokens, sentences, exponent, tail.words_for(0.9), tail.words_for(0.99), orders)
 
 
-def require_counts(stored: Stored, order: int = 1) -> None:
-    if stored.manifest.backoff:
-        raise NgramkitError(f"{stored.folder}: it came from ARPA, which holds no counts; use a counted model")
-    if len(stored.manifest.orders) < order or not stored.manifest.orders[order - 1].rows:
-        raise NgramkitError(f"{stored.folder}: it has no bigrams; count it with --order 2 or more")
-
-
-def _tail(stored: Stored) -> Tail:
-    require_counts(stored)
-    words_with: Counter[int] = Counter()
-    tokens = stored.manifest.orders[0].total
-    for rows in stored.rows(1):
-        is_word = np.asarray(pc.not_equal(rows.words, ""))
-        tokens -= int(rows.columns["count"][~is_word].sum())
-        values, tallies = np.unique(rows.columns["count"][is_word], return_counts=True)
-        words_with.update(dict(zip(values.tolist(), tallies.tolist(), strict=True)))
-    counts, tallies = np.array(sorted(words_with.items(), reverse=True), np.int64).reshape(-1, 2).T
-    return Tail(counts, tallies.cumsum(), (counts * tallies).cumsum(), tokens)
-
-
-def _words_for(tail: Tail, share: float) -> int | None:
-    step = int(np.searchsorted(tail.covered, share * tail.tokens))
-    if step == len(tail.counts):
-        return None
-    return int(tail.ranks[step] - (tail.covered[step] - share * tail.tokens) // tail.counts[step])
-
-
-def _zipf_exponent(tail: Tail) -> float | None:
-    """The slope of log count against log rank, at ranks spaced evenly on that scale, so the tail does not rule."""
-    if len(tail.counts) < 3:
-        return None
-    ranks = np.unique(np.geomspace(1, tail.ranks[-1], 200).round().astype(np.int64))
-    return float(-np.polyfit(np.log(ranks), np.log(tail.counts[np.searchsorted(tail.ranks, ranks)]), 1)[0])
-
-
-def _commonest(stored: Stored, order: int, top: int) -> list[Counted]:
+def _commonest(stored: Stored, order: int, top: int) -> list[GramCount]:
     """The commonest n-grams that hold no sentence boundary."""
-    best: list[Counted] = []
+    best: list[GramCount] = []
     for words, grams, columns in stored.rows(order):
         counts = columns["count"]
         rows = np.flatnonzero(counts >= (best[-1].occurrences if len(best) == top else 1))
         rows = rows[np.asarray(pc.not_equal(words, ""))[grams[rows]].all(axis=1)]
         if len(rows) > top:
             rows = rows[np.argpartition(-counts[rows], top)[:top]]
-        found = [Counted(" ".join(words.take(grams[row]).to_pylist()), int(counts[row])) for row in rows]
+        found = [GramCount(" ".join(words.take(grams[row]).to_pylist()), int(counts[row])) for row in rows]
         best = nsmallest(top, best + found, key=lambda counted: (-counted.occurrences, counted.gram))
     return best

@@ -5,17 +5,17 @@ when it is made, so a trigram model can score the next word on both: exact for b
 approximation for trigrams at almost no cost.
 """
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ngramkit.native.bits import mix, prefetch, scale
-from ngramkit.native.cache import Arrays
-from ngramkit.native.jit import Array, helper, records
-from ngramkit.smoothing.arrays import MISSING, Backoff, bigram_keys, expect, find, key_of
-
-if TYPE_CHECKING:
-    from ngramkit.language.model import Model
+from ngramkit.arrays import Array, records
+from ngramkit.cache.array_files import Arrays
+from ngramkit.language.model import Model
+from ngramkit.native.bits import Whole, mix, prefetch, scale
+from ngramkit.native.jit import helper
+from ngramkit.smoothing.arrays import MISSING, Backoff, bigram_keys, find, prefetch_gram
+from ngramkit.tokens.keys import key_of
 
 STATE = records(
     score=np.float64,
@@ -27,42 +27,45 @@ STATE = records(
     backoff=np.float32,
 )
 IMPOSSIBLE = -np.inf
-LOWEST = -30.0  # A search must always have a way on, so it takes no zero probability at its word.
+LOWEST = -30.0  # A search must always have a way on, so it takes a probability of zero for this.
 BACKOFF_TRUST = 0.6  # Text unlike the corpus holds more unlisted pairs than smoothing expects.
 NONE = -1  # Ends a chain of states.
+BIGRAM_SLOTS_PER_WORD = 12  # Of the Bloom filter, whose words have 64 bits: about a byte for each bigram.
 
 
 class Language(NamedTuple):
     model: Backoff
-    # A Bloom filter of the bigrams. Most pairs that a search tries are not listed, and at a byte a
-    # bigram this says so from the cache, where the table would go to main memory.
-    sieve: Array
+    # Most pairs that a search tries are not listed. This says so from the processor's cache, where the table of
+    # bigrams would go to main memory.
+    bloom_filter: Array
     has_trigrams: bool
 
 
-def language_of(model: "Model") -> Language:
-    return Language(model.arrays, model.derived("bigram", _build_sieve)["sieve"], model.order > 2)
+def language_of(model: Model) -> Language:
+    return Language(model.arrays, model.derived("bigram", _build_filter)["filter"], model.order > 2)
 
 
-def _build_sieve(model: "Model") -> Arrays:
-    sieve = np.zeros(np.diff(model.arrays.bounds)[1:2].sum() // 12 + 1, np.int64)
+def _build_filter(model: Model) -> Arrays:
+    words = np.zeros(len(model.arrays.bigram_slots) // BIGRAM_SLOTS_PER_WORD + 1, np.int64)
     for keys in bigram_keys(model.arrays):
-        hashed: Any = mix(0, keys)  # type: ignore[arg-type]
-        np.bitwise_or.at(sieve, scale(hashed, len(sieve)), _sieve_bits(hashed))
-    return {"sieve": sieve}
+        hashed = mix(np.zeros_like(keys), keys)
+        np.bitwise_or.at(words, scale(hashed, len(words)), _filter_bits(hashed))
+    return {"filter": words}
 
 
 @helper
-def _sieve_bits(hashed: int) -> int:
-    """Three bits of one word, so that a test is one read."""
-    return 1 << (hashed >> 26 & 31) | 1 << (31 + (hashed >> 31 & 31)) | 1 << (16 + (hashed >> 36 & 31))
+def _filter_bits(hashed: Whole) -> Whole:
+    """Three bits of one word, so that a test is one read. Five bits of the hash place each, within its own range."""
+    low, high, middle = hashed >> 26 & 31, hashed >> 31 & 31, hashed >> 36 & 31
+    bits: Whole = 1 << low | 1 << (16 + middle) | 1 << (31 + high)
+    return bits
 
 
 @helper
 def find_bigram(language: Language, first: int, second: int) -> int:
     hashed = mix(0, key_of(first, second))
-    bits = _sieve_bits(hashed)
-    if language.sieve[scale(hashed, len(language.sieve))] & bits != bits:
+    bits = _filter_bits(hashed)
+    if language.bloom_filter[scale(hashed, len(language.bloom_filter))] & bits != bits:
         return MISSING
     return find(language.model, 2, first, second)
 
@@ -82,12 +85,12 @@ def follow(language: Language, state: Any, word: int, log_prob: float) -> tuple[
 
 
 @helper
-def anticipate(language: Language, first: int, second: int) -> None:
+def prefetch_bigram(language: Language, first: int, second: int) -> None:
     """Start fetching what `extend` will need to put one word after the other."""
-    prefetch(language.sieve, scale(mix(0, key_of(first, second)), len(language.sieve)))
+    prefetch(language.bloom_filter, scale(mix(0, key_of(first, second)), len(language.bloom_filter)))
     prefetch(language.model.unigrams, second)
     if len(language.model.bounds) > 2:
-        expect(language.model, 2, first, second)
+        prefetch_gram(language.model, 2, first, second)
 
 
 @helper
@@ -110,10 +113,11 @@ def extend(language: Language, states: Array, chain: int, floor: float, word: in
 @helper
 def best_of(states: Array, chain: int) -> int:
     """The state with the highest score in a chain."""
-    best = chain = chain + 0
+    best = chain
     while chain != NONE:
-        best = chain if states[chain].score > states[best].score else best
-        chain = states[chain].next + 0
+        if states[chain].score > states[best].score:
+            best = chain
+        chain = states[chain].next
     return best
 
 

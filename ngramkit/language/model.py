@@ -4,25 +4,33 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
+from ngramkit.arrays import Array
+from ngramkit.batches import ArrowTexts, Texts, as_strings, each_part, run_batch
+from ngramkit.cache.array_files import Arrays, as_mapped
+from ngramkit.cache.indexes import cached
 from ngramkit.errors import NgramkitError
 from ngramkit.language.pickling import Unavailable, unpickled
-from ngramkit.language.scoring import USUAL_BYTES, Scored, Scratch, score_one, score_texts
-from ngramkit.native.batches import Texts, as_strings, each_part, run_batch
-from ngramkit.native.cache import Arrays, as_mapped, cached
-from ngramkit.native.jit import Array, Bound, PerThread
-from ngramkit.native.scratch import parse_size
-from ngramkit.native.strings import SURROGATES, Strings
+from ngramkit.language.scoring import MAX_LINE_BYTES, LineBuffers, Scored, score_one, score_texts
+from ngramkit.memory import parse_size
+from ngramkit.native.jit import Bound
 from ngramkit.smoothing.arrays import Backoff, ids_of, last_log_probs
 from ngramkit.smoothing.smoothers import Smoother, choose
 from ngramkit.storage.places import Location, Place
-from ngramkit.storage.stored import ENGLISH, Stored
+from ngramkit.storage.stored import Stored
+from ngramkit.strings import SURROGATES, Strings
+from ngramkit.threads import PerThread
 from ngramkit.tokens.characters import character_kinds
-from ngramkit.tokens.definition import END, START, normalize
+from ngramkit.tokens.definition import END, START, normalize, normalize_text
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_words
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from ngramkit.smoothing.estimate import Estimator
 
 Gram = str | Sequence[str]
 
@@ -76,7 +84,7 @@ class Model:
     max_words: int | None
     memory: int
     fingerprint: str
-    keep: bool = True  # Whether its indexes go in the cache. A model that is tried once leaves none.
+    is_cached: bool = True  # Whether its indexes go in the cache. A model that is tried once leaves none.
 
     @property
     def order(self) -> int:
@@ -100,14 +108,18 @@ class Model:
 
     def score(self, text: str) -> float:
         """The log probability of the text's sentences, with their ends."""
-        line = text.lower() if text.isascii() else normalize(text)
-        data = f"{line}\n".encode("utf-8", SURROGATES)
-        # Normalising it whole is the same as word by word, unless that joins characters or picks a form of sigma.
-        if len(data) > USUAL_BYTES or len(line) != len(text) or "Σ" in text:
+        data = f"{normalize_text(text)}\n".encode("utf-8", SURROGATES)
+        if len(data) > MAX_LINE_BYTES:
             return float(self.scored(Strings.of([text])).log_probs.sum())
         bound = self._scorer.own
-        return float(bound.run(data, bound.handle))
+        return float(bound.run(data, bound.packed))
 
+    @overload
+    def score_many(self, texts: ArrowTexts) -> "pa.Array": ...
+    @overload
+    def score_many(self, texts: Iterable[str]) -> list[float]: ...
+    @overload
+    def score_many(self, texts: Iterable[str | None]) -> list[float | None]: ...
     def score_many(self, texts: Texts) -> Any:
         return run_batch(texts, self._scores, np.ndarray.tolist, _arrow_numbers)
 
@@ -131,12 +143,17 @@ class Model:
             known = ids != UNKNOWN
             return log_probs.sum(), log_probs[known].sum(), len(ids), known.sum(), (ids > BOUNDARY).sum()
 
-        parts = (part for batch in batches for part in each_part(sums, batch))
-        total, of_known, tokens, known, words = np.sum([(0,) * 5, *parts], axis=0)
-        if not tokens:
+        totals = np.sum([part for batch in batches for part in each_part(sums, batch)], axis=0)
+        if not totals.any():
             raise NgramkitError(f"{source}: no words to measure; give some sentences")
-        unknown = float((tokens - known) / (tokens - known + words))
-        return Perplexity(float(10 ** (-total / tokens)), float(10 ** (-of_known / known)), unknown, int(tokens))
+        log_prob, known_log_prob, tokens, known_tokens, known_words = totals
+        unknown_words = tokens - known_tokens
+        return Perplexity(
+            perplexity=float(10 ** (-log_prob / tokens)),
+            known_perplexity=float(10 ** (-known_log_prob / known_tokens)),
+            unknown_rate=float(unknown_words / (unknown_words + known_words)),
+            tokens=int(tokens),
+        )
 
     def scored(self, texts: Strings) -> Scored:
         return score_texts(texts, self.words, self.arrays)
@@ -148,6 +165,11 @@ class Model:
     def word(self, number: int) -> str:
         return self.spellings.text(number) or END
 
+    def estimator(self) -> "Estimator":
+        from ngramkit.smoothing.estimate import Estimator
+
+        return Estimator(self.stored, self.smoother, self.min_count, self.max_words, self.memory)
+
     def derived(self, kind: str, build: Callable[["Model"], Arrays], variant: str = "") -> Arrays:
         """Arrays worked out from this model, built on first use and then kept in the cache."""
 
@@ -155,10 +177,11 @@ class Model:
             _announce(str(self.stored.folder))
             return build(self)
 
-        owner = f"{self.stored.folder} {self.smoothing} {self.min_count} {self.max_words}"
+        owner = f"{self.stored.portable_folder} {self.smoothing} {self.min_count} {self.max_words}"
         if (kind, variant) not in self._derived:
-            source = "" if self.stored.folder.remote else self.stored.folder.path
-            arrays = cached(kind, owner, self.fingerprint + variant, announced, source) if self.keep else build(self)
+            source = "" if self.stored.folder.remote or self.stored.is_built_in else self.stored.folder.path
+            content = self.fingerprint + variant
+            arrays = cached(kind, owner, content, announced, source) if self.is_cached else build(self)
             self._derived[kind, variant] = {name: as_mapped(array) for name, array in arrays.items()}
         return self._derived[kind, variant]
 
@@ -188,20 +211,23 @@ class Model:
         def build(model: Model) -> Arrays:
             from ngramkit.language.index import build_index  # It needs Arrow; a query does not.
 
-            return build_index(model)
+            return build_index(model.estimator())
 
         return self.derived("language", build)
 
     @cached_property
     def _slot_counts(self) -> Array:
-        from ngramkit.language.index import build_counts
+        def build(model: Model) -> Arrays:
+            from ngramkit.language.index import build_counts
 
-        return self.derived("counts", build_counts)["counts"]
+            return build_counts(model.stored, model.words, model.arrays, model.memory)
+
+        return self.derived("counts", build)["counts"]
 
     @cached_property
     def _scorer(self) -> PerThread[Bound]:
         tables = self.words, self.arrays, character_kinds()
-        return PerThread(lambda: Bound(score_one, (*tables, Scratch.empty())))
+        return PerThread(lambda: Bound(score_one, (*tables, LineBuffers.empty())))
 
     def _scores(self, texts: Strings) -> Array:
         scored = self.scored(texts)
@@ -210,7 +236,8 @@ class Model:
     def _counts(self, grams: Array) -> Array:
         if grams.shape[1] > self.order:
             raise NgramkitError(f"{self.stored.folder}: it counts up to {self.order} words; count a higher --order")
-        counts: Array = (self.word_counts if grams.shape[1] == 1 else self._slot_counts)[ids_of(self.arrays, grams)]
+        by_id = self.word_counts if grams.shape[1] == 1 else self._slot_counts
+        counts: Array = by_id[ids_of(self.arrays, grams)]
         return counts
 
     def _for_each(self, grams: Iterable[Gram], answer: Callable[[Array], Array]) -> list[Any]:
@@ -230,17 +257,8 @@ class Model:
         return f"<ngramkit.Model of order {self.order} in {self.stored.folder}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # The built-in model lies somewhere else on another machine.
-        folder = None if self.stored.folder == Place.parse(ENGLISH) else self.stored.folder
-        return unpickled, (
-            _reopen,
-            folder,
-            self.stored.identity(),
-            self.smoothing,
-            self.min_count,
-            self.max_words,
-            self.memory,
-        )
+        options = self.smoothing, self.min_count, self.max_words, self.memory
+        return unpickled, (_reopen, self.stored.portable_folder, self.stored.identity(), *options)
 
 
 @cache

@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.native.batches import check_sizes
+from ngramkit.arrays import Array, read_only
+from ngramkit.batches import check_sizes
 from ngramkit.native.bits import LOOKAHEAD
-from ngramkit.native.jit import Array, helper, kernel
-from ngramkit.native.strings import Strings, read_only
-from ngramkit.smoothing.arrays import MISSING, Backoff, expect, lengthen
+from ngramkit.native.jit import Packed, helper, kernel
+from ngramkit.smoothing.arrays import MISSING, Backoff, lengthen, prefetch_gram
+from ngramkit.strings import MAX_ASCII, NEWLINE, Strings
 from ngramkit.tokens.definition import normalize
 from ngramkit.tokens.scan import Spans, find_tokens, scan
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_spans, find_word, find_words, word_key
 
-USUAL_BYTES = 4096
+MAX_LINE_BYTES = 4096  # For `score_one`.
+CAPITAL_A, CAPITAL_Z, SMALL_A = b"AZa"
 
 
 class Tokens(NamedTuple):
@@ -38,7 +40,7 @@ class Scored(NamedTuple):
         return np.where(self.offsets[1:] > self.offsets[:-1], sums, 0)
 
 
-class Scratch(NamedTuple):
+class LineBuffers(NamedTuple):
     """What scoring one short text writes."""
 
     roles: Array
@@ -48,8 +50,8 @@ class Scratch(NamedTuple):
     log_probs: Array
 
     @classmethod
-    def empty(cls) -> "Scratch":
-        starts, ends, ids, grams = np.empty((4, USUAL_BYTES + 2), np.int32)
+    def empty(cls) -> "LineBuffers":
+        starts, ends, ids, grams = np.empty((4, MAX_LINE_BYTES + 2), np.int32)
         return cls(np.empty(len(ids), np.uint8), Spans(starts, ends), ids, grams, np.empty(len(ids)))
 
 
@@ -60,20 +62,20 @@ def score_texts(texts: Strings, words: WordTable, model: Backoff) -> Scored:
     return Scored(ids, log_probs, offsets)
 
 
-@kernel(patience=20_000)
+@kernel(microseconds=5, per_item_of="ids")
 def _score_all(ids: Array, model: Backoff, grams: Array, log_probs: Array) -> None:
     _score(ids, len(ids), model, grams, log_probs)
 
 
-@kernel(patience=20_000)
-def score_one(line: Array, space: tuple[WordTable, Backoff, Array, Scratch]) -> float:
+@kernel(microseconds=5, per_item_of="line")
+def score_one(line: Array, packed: Packed[tuple[WordTable, Backoff, Array, LineBuffers]]) -> float:
     """The log probability of a short line that is already in normal form."""
-    words, model, kinds, scratch = space
-    count = find_tokens(line, kinds, False, scratch.roles, scratch.spans)
+    words, model, kinds, buffers = packed.bundle
+    count = find_tokens(line, kinds, False, buffers.roles, buffers.spans)
     for i in range(count):
-        start, end = scratch.spans.starts[i], scratch.spans.ends[i]
-        scratch.ids[i] = find_word(words, word_key(line, start, end), line, start, end)
-    return _score(scratch.ids, count, model, scratch.grams, scratch.log_probs)
+        start, end = buffers.spans.starts[i], buffers.spans.ends[i]
+        buffers.ids[i] = find_word(words, word_key(line, start, end), line, start, end)
+    return _score(buffers.ids, count, model, buffers.grams, buffers.log_probs)
 
 
 @helper
@@ -83,12 +85,12 @@ def _score(ids: Array, count: int, model: Backoff, grams: Array, log_probs: Arra
         grams[i], log_probs[i] = ids[i], model.unigrams[ids[i]].log_prob
     for order in range(2, len(model.bounds)):
         for i in range(1, min(LOOKAHEAD, count)):
-            expect(model, order, grams[i - 1], ids[i])
+            prefetch_gram(model, order, grams[i - 1], ids[i])
         context = BOUNDARY if order == 2 else MISSING
         for i in range(count):
             if i + LOOKAHEAD < count:
-                expect(model, order, grams[i + LOOKAHEAD - 1], ids[i + LOOKAHEAD])
-            following = grams[i] + 0  # The n-gram that ends here is the next token's context.
+                prefetch_gram(model, order, grams[i + LOOKAHEAD - 1], ids[i + LOOKAHEAD])
+            following = grams[i]  # The n-gram that ends here is the next token's context.
             grams[i], log_probs[i] = lengthen(model, order, context, ids[i], log_probs[i])
             context = following
     total = 0.0
@@ -106,18 +108,20 @@ def tokenized(texts: Strings, words: WordTable) -> Tokens:
     ids = find_spans(words, lines, spans)
     # A token that was found is in normal form already. One that was not may need more than ASCII lower case.
     missed = np.flatnonzero(ids == UNKNOWN)
-    if len(missed) and lines.max() > 127:
+    if len(missed) and lines.max() > MAX_ASCII:
         data = lines.tobytes()
-        typed = [data[start:end] for start, end in zip(*(side[missed].tolist() for side in spans), strict=True)]
+        bounds = zip(spans.starts[missed].tolist(), spans.ends[missed].tolist(), strict=True)
+        typed = [data[start:end] for start, end in bounds]
         retry = [i for i, token in enumerate(typed) if not token.isascii()]
         ids[missed[retry]] = find_words(words, Strings.of(normalize(typed[i].decode()) for i in retry))
     return Tokens(lines, spans, ids, np.searchsorted(spans.starts, starts.astype(np.int32)))
 
 
-@kernel(patience=300_000)
+@kernel(microseconds=0.3, per_item_of="data")
 def _lower_lines(data: Array, offsets: Array, lines: Array) -> None:
     """Copy the texts with A to Z lowered and a line end after each."""
     for text in range(len(offsets) - 1):
-        for at in range(max(offsets[text], 0), offsets[text + 1]):
-            lines[at + text] = data[at] + 32 * (65 <= data[at] <= 90)
-        lines[offsets[text + 1] + text] = 10
+        for at in range(offsets[text], offsets[text + 1]):
+            is_capital = CAPITAL_A <= data[at] <= CAPITAL_Z
+            lines[at + text] = data[at] + (SMALL_A - CAPITAL_A) * is_capital
+        lines[offsets[text + 1] + text] = NEWLINE

@@ -1,1 +1,1 @@
-"""What kernels stand on: compiling, flat batches of strings, threads, and arrays cached on disk."""
+"""Kernels: plain loops over arrays, and how numba compiles them."""

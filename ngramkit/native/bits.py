@@ -1,10 +1,14 @@
-"""Hashing, and the processor instructions that kernels use. `compiler` holds their compiled forms."""
+"""Hashing, and the processor instructions that kernels use. `instructions` holds their compiled forms."""
 
-from typing import Any
+from typing import Any, TypeVar
 
+from ngramkit.arrays import Array
 from ngramkit.native.jit import helper
 
-MASK = 2**63 - 1
+Whole = TypeVar("Whole", int, Array)  # One number, in a kernel; or outside one, an array of them too.
+
+LOW_63_BITS = 2**63 - 1
+MULTIPLIER = 0x5851F42D4C957F2D  # Knuth's, from MMIX's generator.
 LOOKAHEAD = 16  # Items between a prefetch and its use: enough to cover a trip to main memory.
 
 
@@ -17,9 +21,10 @@ def popcount(bits: int) -> int:
     return bits.bit_count()
 
 
-def wrapped_product(a: int, b: int) -> int:
+def wrapped_product(a: Whole, b: int) -> Whole:
     """The low 63 bits of the product. Numba's own `*` is undefined on overflow."""
-    return a * b & MASK
+    product: Whole = a * b & LOW_63_BITS
+    return product
 
 
 def load_seven(data: Any, start: int) -> int:
@@ -33,12 +38,15 @@ def store_eight(data: Any, start: int, value: int) -> None:
 
 
 @helper
-def mix(state: int, value: int) -> int:
+def mix(state: Whole, value: Whole) -> Whole:
     """A 63-bit hash of `value` on top of `state`, best in its high bits."""
-    return wrapped_product(state ^ (state >> 29) ^ value, 0x5851F42D4C957F2D)
+    mixed: Whole = wrapped_product(state ^ (state >> 29) ^ value, MULTIPLIER)
+    return mixed
 
 
 @helper
-def scale(hashed: int, size: int) -> int:
+def scale(hashed: Whole, size: int) -> Whole:
     """The hash's place among `size` (up to 2**32) slots."""
-    return ((hashed >> 32) * size) >> 31
+    high_31_bits = hashed >> 32
+    place: Whole = (high_31_bits * size) >> 31
+    return place

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ngramkit.native.jit import Array, helper, records
+from ngramkit.arrays import Array, records
+from ngramkit.native.jit import helper
 
 ITEM = records(priority=np.float64, item=np.int64)
 
@@ -13,9 +14,12 @@ ITEM = records(priority=np.float64, item=np.int64)
 def push(heap: Array, size: int, priority: float, item: int) -> int:
     """Add an item to the `size` that there are, and return the new size."""
     at = size
-    while at and not _precedes(heap[(at - 1) // 2], priority, item):
-        heap[at] = heap[(at - 1) // 2]
-        at = (at - 1) // 2
+    while at:
+        parent = (at - 1) // 2
+        if _precedes(heap[parent], priority, item):
+            break
+        heap[at] = heap[parent]
+        at = parent
     heap[at].priority, heap[at].item = priority, item
     return size + 1
 

@@ -5,93 +5,126 @@ give the same answer both ways, which sets three rules. A kernel allocates nothi
 passes every array. It takes no slices and no negative indices. And no number in it passes 63 bits (see `bits.mix`).
 """
 
+import linecache
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ngramkit.cache.folder import writing_cache
+
 P = ParamSpec("P")
 R = TypeVar("R")
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
-HELPERS: set[Callable[..., Any]] = set()
+PATIENCE_MICROSECONDS = 100_000  # How long each kernel may run as Python.
+HELPERS: list[Callable[..., Any]] = []
+KERNELS: list["Kernel[..., Any]"] = []
+
+_compile_at_once = threading.Event()
+
+
+@contextmanager
+def compiling_at_once() -> Iterator[None]:
+    _compile_at_once.set()
+    try:
+        yield
+    finally:
+        _compile_at_once.clear()
 
 
 def helper(function: F) -> F:
     """Let kernels call `function`, inlined. It stays an ordinary function for everyone else."""
-    HELPERS.add(function)
+    source_of(function.__code__.co_filename)
+    HELPERS.append(function)
     return function
 
 
-class Kernel(Generic[P, R]):
-    """A loop that is compiled once its first arguments add up to `patience` items."""
+@cache
+def source_of(filename: str) -> str:
+    """It is first called at import, since the file may be upgraded before its kernels are compiled."""
+    return "".join(linecache.getlines(filename))
 
-    def __init__(self, function: Callable[P, R], patience: int) -> None:
+
+class Work(NamedTuple):
+    """How much work a call is. As Python, it takes about so many microseconds for each item of one argument."""
+
+    microseconds: float
+    per_item_of: str
+    times: str | None = None  # An argument that multiplies the work, such as how many answers are wanted.
+
+
+def kernel(
+    microseconds: float, per_item_of: str, times: str | None = None
+) -> Callable[[Callable[P, R]], "Kernel[P, R]"]:
+    """Make a kernel, given the fields of its `Work`."""
+    return lambda function: Kernel(function, Work(microseconds, per_item_of, times))
+
+
+class Kernel(Generic[P, R]):
+    def __init__(self, function: Callable[P, R], work: Work) -> None:
         self.function = function
-        self.patience = patience
+        self.work = work
+        self.microseconds = 0.0  # Of all its calls so far, by the estimate.
         self.compiled: Any = None
+        source_of(function.__code__.co_filename)
+        KERNELS.append(self)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        run: Callable[..., R] = self.function
-        if self.compiled is None and not self._pays(args[0]):
-            return run(*map(interpretable, args))
+        interpreted: Callable[..., R] = self.function
+        if self.compiled is None and not self.compile_if_it_pays(args):
+            return interpreted(*map(interpretable, args))
         compiled: Callable[..., R] = self.compiled
         try:
             return compiled(*args)
         except OSError:  # A kernel touches no file, but numba saves what it has just compiled.
-            from ngramkit.native.cache import writing_cache
-
             with writing_cache():
                 raise
 
-    def _pays(self, work: Any) -> bool:
-        self.patience -= len(work) + 1
-        policy = os.environ.get("NGRAMKIT_JIT")
-        if policy == "always" or (self.patience < 0 and policy != "never"):
+    def compile_if_it_pays(self, args: tuple[Any, ...]) -> bool:
+        """Add a call to the work so far, and return whether the kernel is now compiled."""
+        named = dict(zip(self.function.__code__.co_varnames, args, strict=False))
+        items = len(named[self.work.per_item_of]) + 1
+        self.microseconds += self.work.microseconds * items * (named[self.work.times] if self.work.times else 1)
+        policy = "always" if _compile_at_once.is_set() else os.environ.get("NGRAMKIT_JIT")
+        if policy == "always" or (policy != "never" and self.microseconds > PATIENCE_MICROSECONDS):
             from ngramkit.native.compiler import compile_kernel
 
-            self.compiled = compile_kernel(self.function)
+            self.compiled = compile_kernel(self.function, HELPERS)
         return self.compiled is not None
 
 
-def kernel(patience: int) -> Callable[[Callable[P, R]], Kernel[P, R]]:
-    """Make a kernel. `patience` is about as many items as Python gets through in 0.1 s."""
-    return lambda function: Kernel(function, patience)
+class Packed(NamedTuple, Generic[T]):
+    """The second argument of a kernel that is `Bound`."""
+
+    bundle: T
 
 
 class Bound:
-    """A kernel of (bytes, bundle) tied to one bundle, for calls that must cost under a microsecond.
+    """A kernel of (bytes, a packed bundle) tied to one bundle, for calls that must cost under a microsecond.
 
-    Call it as `bound.run(data, bound.handle)`. Numba would unpack every array of the bundle on
-    every call; once compiled, the handle is just the address of a copy that is already unpacked.
+    Call it as `bound.run(data, bound.packed)`. Numba would convert every array of the bundle on
+    every call; once the kernel is compiled, `packed` holds them as they were converted once.
     """
 
     def __init__(self, kernel: Kernel[..., Any], bundle: tuple[Any, ...]) -> None:
         self._kernel = kernel
-        self._bundle = bundle
-        self.handle: Any = None
-        self.run: Callable[[bytes, Any], Any] = self._warm_up
+        self._bundle = bundle  # It keeps the arrays alive.
+        self.packed: Any = Packed(interpretable(bundle))
+        self.run: Callable[[bytes, Any], Any] = self._run_until_compiled
 
-    def _warm_up(self, data: bytes, _: Any) -> Any:
-        if self._kernel.compiled is None and not self._kernel._pays(data):
-            return self._kernel.function(data, interpretable(self._bundle))
-        from ngramkit.native.compiler import pin
+    def _run_until_compiled(self, data: bytes, packed: Any) -> Any:
+        if self._kernel.compiled is None and not self._kernel.compile_if_it_pays((data, packed)):
+            return self._kernel.function(data, packed)
+        from ngramkit.native.compiler import bind
 
-        self.run, self._pinned = pin(self._kernel.compiled, self._bundle)
-        self.handle = self._pinned.ctypes.data
-        return self.run(data, self.handle)
-
-
-class PerThread(threading.local, Generic[R]):
-    """What `make` gives, made afresh in each thread: scratch space, and the kernel that is tied to it."""
-
-    def __init__(self, make: Callable[[], R]) -> None:
-        self.own = make()
+        self.run, self.packed = bind(self._kernel.compiled, self._bundle)
+        return self.run(data, self.packed)
 
 
 def interpretable(value: Any) -> Any:
@@ -110,8 +143,3 @@ def interpretable(value: Any) -> Any:
 @cache
 def _record_type(dtype: np.dtype[Any]) -> Any:
     return np.ctypeslib.as_ctypes_type(dtype)
-
-
-def records(**fields: Any) -> np.dtype[Any]:
-    """A record type whose fields a kernel reads as attributes."""
-    return np.dtype(list(fields.items()), align=True)

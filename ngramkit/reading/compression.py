@@ -12,8 +12,8 @@ from xopen import xopen
 
 from ngramkit.errors import NgramkitError, TransferError, first_line
 
-CHUNK = 1 << 18
-SIGNATURES = re.compile(
+READ_BYTES = 1 << 18
+CODEC_SIGNATURES = re.compile(
     rb"(?P<gz>\x1f\x8b)"
     rb"|(?P<bz2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))"
     rb"|(?P<xz>\xfd7zXZ\0)"
@@ -28,12 +28,12 @@ class DamagedError(NgramkitError):
 
 
 def codec_of(head: bytes) -> str | None:
-    found = SIGNATURES.match(head)
+    found = CODEC_SIGNATURES.match(head)
     return found.lastgroup if found else None
 
 
 def decompressed(file: BinaryIO, codec: str, place: object) -> BinaryIO:
-    return io.BufferedReader(_Content(CODECS[codec](file), place), CHUNK)
+    return io.BufferedReader(_Decompressed(CODECS[codec](file), place), READ_BYTES)
 
 
 def _each_stream(new: Callable[[], Any], padding: bytes, file: BinaryIO) -> Iterator[bytes]:
@@ -43,18 +43,18 @@ def _each_stream(new: Callable[[], Any], padding: bytes, file: BinaryIO) -> Iter
         data = b""
         if decompressor.eof:
             data = decompressor.unused_data.lstrip(padding)
-            while not data and (more := file.read(CHUNK)):
+            while not data and (more := file.read(READ_BYTES)):
                 data = more.lstrip(padding)
             if not data:
                 return
             decompressor = new()
-        elif decompressor.needs_input and not (data := file.read(CHUNK)):
+        elif decompressor.needs_input and not (data := file.read(READ_BYTES)):
             raise EOFError("it ends in the middle of a stream")
-        yield decompressor.decompress(data, CHUNK)
+        yield decompressor.decompress(data, READ_BYTES)
 
 
 def _by_xopen(codec: Any, file: BinaryIO) -> Iterator[bytes]:
-    yield from iter(partial(xopen(file, "rb", threads=0, format=codec).read, CHUNK), b"")
+    yield from iter(partial(xopen(file, "rb", threads=0, format=codec).read, READ_BYTES), b"")
 
 
 CODECS: dict[str, Callable[[BinaryIO], Iterator[bytes]]] = {
@@ -65,7 +65,7 @@ CODECS: dict[str, Callable[[BinaryIO], Iterator[bytes]]] = {
 }
 
 
-class _Content(io.RawIOBase):
+class _Decompressed(io.RawIOBase):
     """A codec's chunks as a file, with its complaints in our words."""
 
     def __init__(self, chunks: Iterator[bytes], place: object) -> None:

@@ -18,7 +18,7 @@ from ngramkit.reading.splits import Split
 from ngramkit.tokens.definition import last_cut
 
 BLOCK = 1 << 20  # Small enough for a block's tokens to stay in the processor's cache.
-HEAD = 1 << 16
+HEAD_BYTES = 1 << 16
 LINE_END = re.compile(rb"[\r\n]")
 # Text holds no NULs, so one check finds binary files and, through this, undecodable bytes.
 codecs.register_error("nul", lambda error: ("\0", error.end))
@@ -45,10 +45,10 @@ class Content:
 
     def __init__(self, file: BinaryIO, split: Split, reading: Reading) -> None:
         self.file, self.split, self.place, self.reading = file, split, split.place, reading
-        self.head = file.read(HEAD)
+        self.head = file.read(HEAD_BYTES)
         self.codec = codec_of(self.head)
         if self.codec:
-            self.head = self.stream().read(HEAD)
+            self.head = self.stream().read(HEAD_BYTES)
         self._encoding = encoding_of(self.head, reading.encoding)
         mark = BYTE_ORDER_MARK.encode(self._encoding, "ignore")
         self._origin = len(mark) if self.head.startswith(mark) else 0
@@ -84,7 +84,7 @@ class Content:
             return block
         kept, offset = [], block.offset
         # A compressed stream's checksum comes only after the nonsense that damage makes.
-        remedy = "name the right --encoding" + ", check that the file is not damaged" * bool(self.codec)
+        remedy = "name the right --encoding" + (", check that the file is not damaged" if self.codec else "")
         for line in block.data.splitlines(keepends=True):
             if not is_text(line):
                 self.bad(offset, f"binary data, or text that is not {self.reading.encoding}; {remedy}")
@@ -95,7 +95,7 @@ class Content:
 
     def _chunks(self) -> Iterator[Block]:
         """Pieces of the split's text, cut anywhere, in UTF-8 that is not yet checked."""
-        if len(self.head) < HEAD and self._encoding == "utf-8" and self.split.is_whole:
+        if len(self.head) < HEAD_BYTES and self._encoding == "utf-8" and self.split.is_whole:
             yield Block(0, self.opening)  # Small files come by the million, so none is read twice.
         elif self._encoding == "utf-8" and not self.codec:
             for offset, chunk in _line_range(self.file, self.split.start or self._origin, self.split):
@@ -127,7 +127,8 @@ def recut(chunks: Iterable[Block], whole_lines: bool, reading: Reading, where: C
             yield Block(offset, b"".join([*held, memoryview(chunk)[:end]]))
             held, size, offset = [], 0, start + end
         held.append(chunk[end:])
-        if (size := size + len(chunk) - end) > limit:
+        size += len(chunk) - end
+        if size > limit:
             raise reading.too_large(where(offset), is_word=not whole_lines)
     if size:
         yield Block(offset, b"".join(held))
@@ -138,7 +139,7 @@ def is_text(data: bytes) -> bool:
 
 
 def is_utf8(data: bytes) -> bool:
-    if len(data) < HEAD:
+    if len(data) < HEAD_BYTES:
         return data.isascii() or "\0" not in data.replace(b"\0", b"").decode(errors="nul")
     # Arrow is slow to start, but checks ten times faster than Python decodes, and lets other threads run.
     buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
@@ -157,7 +158,8 @@ def _line_range(file: BinaryIO, offset: int, split: Split) -> Iterator[tuple[int
         last = LINE_END.search(chunk, max(split.stop - offset, 0))
         first = None if started else LINE_END.search(chunk)
         if started or first:
-            begin, started = first.end() if first else 0, True
+            begin = first.end() if first else 0
+            started = True
             if first and offset + first.start() >= split.stop:
                 return
             yield offset + begin, chunk[begin : last.end() if last else None]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, quoted
 from ngramkit.reading.content import Content
 from ngramkit.reading.fields import path_to
-from ngramkit.reading.headers import Header, cells_of, find_header, first_row
-from ngramkit.reading.rows import Rows, split_rows
+from ngramkit.reading.headers import TITLE_LINES, Header, cells_of, find_header, first_row
+from ngramkit.reading.rows import Cells, split_rows
 
 
 def delimited(content: Content) -> Iterator[bytes]:
@@ -21,13 +21,16 @@ def text_column(content: Content) -> tuple[Header, int] | None:
     field = content.reading.text_field
 
     def column_of(names: list[str]) -> int | None:
-        if field.isdecimal() and names[-1] != str(len(names) - 1 - (not names[0])):  # Not pandas' names, 0, 1, 2.
+        named = names if names[0] else names[1:]  # pandas leaves its index unnamed, and names the rest 0, 1, 2.
+        if field.isdecimal() and names[-1] != str(len(named) - 1):
             return None
         path = path_to(field, dict.fromkeys(names))
         return names.index(path[0]) if path else None
 
     header = find_header(content.opening, lambda names: column_of(names) is not None)
-    return None if header is None or (column := column_of(header.names)) is None else (header, column)
+    if header is None or (column := column_of(header.names)) is None:
+        return None
+    return header, column
 
 
 def _numbered_column(content: Content) -> tuple[Header, int]:
@@ -36,16 +39,16 @@ def _numbered_column(content: Content) -> tuple[Header, int]:
     if field.isdecimal() and 1 <= int(field) <= len(header.names):
         return header, int(field) - 1
     remedy = "(by its number, if there is no header), or give --format text"
-    for line in content.opening.splitlines()[:20]:
+    for line in content.opening.splitlines()[:TITLE_LINES]:
         if path_to(field, dict.fromkeys(names := cells_of(line, header.separator))):
-            shown = header.separator.join(names)[:60]
+            shown = header.separator.join(names)
             raise NgramkitError(
-                f"{content.place}: {shown!r} is like a row, not a header; choose a --text-field {remedy}"
+                f"{content.place}: {quoted(shown)} is like a row, not a header; choose a --text-field {remedy}"
             )
     raise NgramkitError(f"{content.place}: {content.reading.no_field(header.names)} {remedy}")
 
 
-def rows_under(header: Header, content: Content) -> Iterator[tuple[int, Rows]]:
+def rows_under(header: Header, content: Content) -> Iterator[tuple[int, Cells]]:
     """The file's rows a block at a time, with the offset that each block has."""
     width, reading = len(header.names), content.reading
     held, offset, needed = bytearray(), header.end, 0

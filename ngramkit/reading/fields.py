@@ -6,10 +6,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.errors import NgramkitError
-from ngramkit.native.strings import Strings
+from ngramkit.errors import NgramkitError, quoted
 from ngramkit.reading.content import is_utf8
 from ngramkit.reading.options import NO_TEXT, Reading
+from ngramkit.strings import Strings
 
 
 def path_to(field: str, record: Mapping[str, Any]) -> list[str] | None:
@@ -58,4 +58,4 @@ def as_lines(texts: pa.Array, where: str, reading: Reading) -> Iterator[bytes]:
             yield line
         else:
             fault = "is not UTF-8, as a column must be whatever the --encoding; mend it"
-            reading.bad(where.__str__, f"the value starting {line[:30]!r} {fault}")
+            reading.bad(where.__str__, f"the value starting {quoted(line)} {fault}")

@@ -13,7 +13,7 @@ from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split, is_named_compressed, named_format, suffix_of
 from ngramkit.storage.places import Place, resolved
 
-LEAVINGS = re.compile(r"Thumbs\.db|desktop\.ini|.*\._COPYING_")
+LEFT_BY_TOOLS = re.compile(r"Thumbs\.db|desktop\.ini|.*\._COPYING_")
 SPARK_MARKERS = re.compile(r"_SUCCESS|_temporary|_(committed|started)_\w+")
 DOCUMENT = re.compile(r"(?i)(readme|licen[cs]e|copying|notice)([-_.][\w-]+)*")
 PROSE_SUFFIXES = ("", "txt", "text", "md", "markdown", "rst")
@@ -72,8 +72,11 @@ def _visible(source: Place, files: Listing, hidden: set[str]) -> Listing:
     for path, size in files.items():
         names = path[len(root) :].split("/")
         for depth, name in enumerate(names, 1):
-            if (is_hidden(name) and not any(fnmatchcase(name, part) for part in asked)) or LEAVINGS.fullmatch(name):
-                hidden.add(root + "/".join(names[:depth]) + "/" * (depth < len(names)))
+            if (is_hidden(name) and not any(fnmatchcase(name, part) for part in asked)) or LEFT_BY_TOOLS.fullmatch(
+                name
+            ):
+                slash = "/" if depth < len(names) else ""
+                hidden.add(root + "/".join(names[:depth]) + slash)
                 break
         else:
             if not path.endswith("/"):
@@ -112,11 +115,13 @@ def _refuse_tables(source: Place, paths: Iterable[str]) -> None:
 def _refuse_parts_of_tables(files: list[Place]) -> None:
     """A glob, or a partition's folder, may have reached a table's Parquet and not its log."""
     parts = [file for file in files if named_format(file) == "parquet"]
+    if len(parts) < 2:
+        return
     roots = {re.sub(r"(/data)?(/[^/]*=[^/]*)*/[^/]*$", "", part.path): part for part in parts}
-    for root, part in roots.items() if len(parts) > 1 else ():
+    for root, part in roots.items():
         for name in "_delta_log", ".hoodie", "metadata":
             with suppress(OSError):  # Keys may be good for the data alone.
-                _refuse_tables(part, part.store.hurried().files_under(f"{root}/{name}"))
+                _refuse_tables(part, part.store.without_retries().files_under(f"{root}/{name}"))
 
 
 def _tally(skipped: Counter[str], what: str, paths: set[str]) -> None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 SEPARATORS = "\t,;|"
 TITLE_LINES = 20
 SAMPLE_LINES = 60
+MOST_DIGITS = 18  # Of a number that surely fits in 64 bits.
 NUMBER = re.compile(r"[-+]?\d+([.,]\d+)*([eE][-+]?\d+)?")
 
 
@@ -66,7 +67,7 @@ def is_numeric(cells: Sequence[str]) -> bool:
 
 def are_serial(cells: Sequence[str]) -> bool:
     """Whether a column numbers its rows, as ids and ranks do: 1, 2, 3, and perhaps with gaps."""
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19]
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) <= MOST_DIGITS]
     return numbers == sorted(set(numbers)) and bool(numbers) and numbers[-1] - numbers[0] < 2 * len(numbers)
 
 

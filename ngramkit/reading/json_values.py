@@ -9,6 +9,7 @@ from typing import Any
 
 from ngramkit.errors import NgramkitError
 from ngramkit.reading.content import Block, Content, opened
+from ngramkit.reading.encodings import BYTE_ORDER_MARK
 
 Values = Iterator[tuple[Callable[[], str], Any]]  # With each comes a way to name its place.
 
@@ -40,7 +41,7 @@ def values_by_line(content: Content, block: Block) -> Values:
     for line in block.data.splitlines(keepends=True):
         if not line.isspace():
             try:
-                value = DECODER.decode(line.decode().removeprefix("\ufeff"))
+                value = DECODER.decode(line.decode().removeprefix(BYTE_ORDER_MARK))
             except (ValueError, RecursionError):
                 value = None
             yield partial(content.line_at, offset), value

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ngramkit.reading.headers import are_serial
+from ngramkit.reading.headers import MOST_DIGITS, are_serial
 
 
 class Layout(NamedTuple):
@@ -12,19 +12,21 @@ class Layout(NamedTuple):
     description: str
 
 
-WHOLE = r"\d{1,18}"
+DIGITS = rf"\d{{1,{MOST_DIGITS}}}"
 # As spreadsheets write it too: 12.0 or 1.2E+03. 1.200 and 1,200 mean different things in different places.
-NUMBER = rf"{WHOLE}(?:\.0)?|[1-9](?:\.\d+)?[eE]\+?(?:0?\d|1[0-7])"
-COUNT = rf"(?P<count>{NUMBER})"
+WHOLE_NUMBER = rf"{DIGITS}(?:\.0)?|[1-9](?:\.\d+)?[eE]\+?(?:0?\d|1[0-7])"
+COUNT = rf"(?P<count>{WHOLE_NUMBER})"
 GAP = r"(?:[ \t]+|[,;] *)"
 # Of those that fit a file equally well, the first is likeliest.
 LAYOUTS = {
-    "books-v3": Layout(rf"(?P<key>[^\t]+)(?P<years>(?:\t\d+,{WHOLE},\d+)+)", "words, then year,matches,volumes groups"),
-    "books-v2": Layout(rf"(?P<key>[^\t]+)\t\d+\t(?P<count>{WHOLE})\t\d+", "words, year, matches and volumes"),
+    "books-v3": Layout(
+        rf"(?P<key>[^\t]+)(?P<years>(?:\t\d+,{DIGITS},\d+)+)", "words, then year,matches,volumes groups"
+    ),
+    "books-v2": Layout(rf"(?P<key>[^\t]+)\t\d+\t(?P<count>{DIGITS})\t\d+", "words, year, matches and volumes"),
     "quoted": Layout(rf'"(?P<key>[^\t]+)"\t"?{COUNT}"?', "quoted words, a tab and a whole count"),
     "tsv": Layout(rf"(?P<key>[^\t]+)\t+ *{COUNT}", "words, a tab and a whole count"),
     "numbered": Layout(
-        rf'"?(?P<id>{NUMBER})\.?"?{GAP}"?(?P<key>[^\t]+?)"?{GAP}"?{COUNT}"?', "a rank, words and a whole count"
+        rf'"?(?P<id>{WHOLE_NUMBER})\.?"?{GAP}"?(?P<key>[^\t]+?)"?{GAP}"?{COUNT}"?', "a rank, words and a whole count"
     ),
     "symspell": Layout(rf"(?P<key>[^\t]+)[ \t]+{COUNT}", "words, a space and a whole count"),
     "pairs": Layout(rf'"?(?P<key>[^\t,;]+?)"?[,;] *"?{COUNT}"?', "words, a comma and a whole count"),

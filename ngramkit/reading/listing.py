@@ -16,10 +16,8 @@ def listed(source: Place) -> Listing:
     """The files at or under the place, or else those that it matches as a glob."""
     if found := _under(source):
         return found
-    for pattern in (
-        source.path.replace("[", "[[]"),
-        source.path,
-    ):  # Brackets are common in names, so first as themselves.
+    with_plain_brackets = source.path.replace("[", "[[]")  # They are common in names.
+    for pattern in with_plain_brackets, source.path:
         if found := _matching(source, pattern):
             return found
     return {}

@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from ngramkit.errors import NgramkitError
+from ngramkit.errors import NgramkitError, some_of
 from ngramkit.reading.encodings import codec_name
 from ngramkit.storage.places import Place
 
-MAX_RECORD = 256 << 20
+# What must be held whole may take a share of the job's memory, within these bounds.
+RECORDS_IN_MEMORY, MIN_RECORD, MAX_RECORD = 16, 8 << 20, 256 << 20
+WORDS_IN_MEMORY, MIN_WORD = 128, 2 << 20
+UNLIMITED = 1 << 62
 NO_TEXT = "records with no text"
 
 
@@ -20,7 +23,7 @@ class Reading:
     text_field: str = "text"
     languages: frozenset[str] = frozenset()  # The tags of the WET records to keep; none for all.
     skip_bad: bool | None = None  # None where the command has no such option.
-    memory: int = 1 << 62  # Of the job. It limits what must be held whole.
+    memory: int = UNLIMITED  # Of the job. It limits what must be held whole.
     whole_lines: bool = False  # Whether a long line must not be cut.
     largest_file: Place | None = None  # Of the job's. It shows what a record with all of its fields looks like.
     skipped: Counter[str] = field(default_factory=Counter)
@@ -41,12 +44,12 @@ class Reading:
 
     @property
     def max_record(self) -> int:
-        return min(max(self.memory // 16, 8 << 20), MAX_RECORD)
+        return min(max(self.memory // RECORDS_IN_MEMORY, MIN_RECORD), MAX_RECORD)
 
     @property
     def max_word(self) -> int:
         """A word is copied several times for each n-gram that holds it."""
-        return min(max(self.memory // 128, 2 << 20), MAX_RECORD)
+        return min(max(self.memory // WORDS_IN_MEMORY, MIN_WORD), MAX_RECORD)
 
     def too_large(self, where: str, is_word: bool = False) -> NgramkitError:
         what, limit = ("word", self.max_word) if is_word else ("record", self.max_record)
@@ -54,5 +57,5 @@ class Reading:
         return NgramkitError(f"{where}: a {what} is over the limit of {limit >> 20} MB; {remedy}")
 
     def no_field(self, names: Sequence[str]) -> str:
-        listed = ", ".join(repr(name[:40]) for name in names[:20]) or "none"
+        listed = some_of(names) or "none"
         return f"no field {self.text_field!r} among {listed}; choose one with --text-field"

@@ -17,8 +17,8 @@ ANSWER_NAME = re.compile(
     r"(?i)output|right|correct(ion|ed)?|intended|expected|answer|gold|clean|target|tgt|words?|segment\w*"
     r"|(ground[ _]?)?truth|gt|ref(erence)?|fix(ed)?"
 )
-SAMPLE = 200
-ALIKE = 0.45  # A misspelling shares some 0.8 of its letters with its word, and an unrelated word some 0.2.
+SAMPLE_ROWS, COMPARED_LETTERS = 200, 100
+LEAST_LIKENESS = 0.45  # A misspelling shares some 0.8 of its letters with its word, and an unrelated word some 0.2.
 
 
 def read_pairs(path: Location, encoding: str = "utf-8") -> list[tuple[str, ...]]:
@@ -56,20 +56,20 @@ def _named_columns(rows: dict[int, list[str]]) -> tuple[int, list[int]] | None:
         )
         choices = [[typed, answer] for typed in inputs for answer in answers]
         if choices:
-            beneath = [row for at, row in rows.items() if at > number][:SAMPLE]
+            beneath = [row for at, row in rows.items() if at > number][:SAMPLE_ROWS]
             return number, max(choices, key=lambda columns: _likeness(beneath, *columns))
     return None
 
 
 def _alike_columns(rows: dict[int, list[str]]) -> tuple[int, list[int]]:
     """The line number of a header with other names (or zero), the input's column, and those of its answers."""
-    sample, width = list(rows.values())[:SAMPLE], max(map(len, rows.values()), default=0)
+    sample, width = list(rows.values())[:SAMPLE_ROWS], max(map(len, rows.values()), default=0)
     cells = [[row[k] for row in sample[1:] or sample if k < len(row)] for k in range(width)]
     numeric = [k for k in range(width) if is_numeric(cells[k]) and (width > 2 or _are_ids(cells[k]))]
     texts = [k for k in range(width) if k not in numeric]
     columns = texts
     for typed in texts if len(texts) > 2 else ():
-        if answers := [k for k in texts if k > typed and _likeness(sample, typed, k) >= ALIKE]:
+        if answers := [k for k in texts if k > typed and _likeness(sample, typed, k) >= LEAST_LIKENESS]:
             is_occasional = [k for k in texts if k > answers[0] and not all(k < len(row) and row[k] for row in sample)]
             columns = [typed, *sorted({*answers, *is_occasional})]
             break
@@ -78,7 +78,7 @@ def _alike_columns(rows: dict[int, list[str]]) -> tuple[int, list[int]]:
             is_header = any(k < len(row) and not NUMBER.fullmatch(row[k]) for k in numeric) or _has_a_name(row, columns)
             if is_header and len(columns) > 1 and ANSWER_NAME.fullmatch(row[columns[0]]):
                 columns = [columns[1], columns[0]]
-            return number * is_header, columns
+            return (number if is_header else 0), columns
     return 0, columns
 
 
@@ -90,10 +90,11 @@ def _has_a_name(row: list[str], columns: list[int]) -> bool:
     """Whether one of the two cells is a column's name, and the other is no spelling of it."""
     cells = [row[k] for k in columns[:2] if k < len(row)]
     is_named = any(INPUT_NAME.fullmatch(cell) or ANSWER_NAME.fullmatch(cell) for cell in cells)
-    return is_named and len(cells) == 2 and _likeness([cells], 0, 1) < ALIKE
+    return is_named and len(cells) == 2 and _likeness([cells], 0, 1) < LEAST_LIKENESS
 
 
 def _likeness(rows: Sequence[list[str]], one: int, other: int) -> float:
     """How much of their letters two columns share, on average, where both are filled."""
     pairs = [(row[one], row[other]) for row in rows if max(one, other) < len(row) and row[one] and row[other]]
-    return fmean([SequenceMatcher(None, a[:100].lower(), b[:100].lower()).ratio() for a, b in pairs] or [0])
+    pairs = [(a[:COMPARED_LETTERS].lower(), b[:COMPARED_LETTERS].lower()) for a, b in pairs]
+    return fmean([SequenceMatcher(None, a, b).ratio() for a, b in pairs] or [0])

@@ -12,6 +12,7 @@ from ngramkit.reading.content import BLOCK, Content
 from ngramkit.reading.fields import as_lines, field_names, nested, path_to
 
 MAX_ROWS = 4096
+GROWTH = 4  # Of a batch over the one before it, at most.
 REQUEST_BYTES = 1 << 23
 
 
@@ -40,7 +41,7 @@ def _batches(file: pq.ParquetFile, groups: list[int], column: str) -> Iterator[p
     """Batches of about a block. A row may be a word or a book, and the footer does not tell if they repeat."""
     for batch in file.iter_batches(1, groups, [column], use_threads=False):
         fitting = len(batch) * BLOCK // (batch.nbytes + 1) + 1
-        file.reader.set_batch_size(min(fitting, 4 * len(batch), MAX_ROWS))
+        file.reader.set_batch_size(min(fitting, GROWTH * len(batch), MAX_ROWS))
         yield batch
 
 

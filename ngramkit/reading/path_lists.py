@@ -5,13 +5,13 @@ from dataclasses import replace
 from statistics import median_high
 
 from ngramkit.errors import AccessError, NgramkitError, reporting
-from ngramkit.native.threads import in_threads
 from ngramkit.reading.files import distinct, find_files
-from ngramkit.reading.formats import read_lines
 from ngramkit.reading.listing import listed
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split
+from ngramkit.reading.text import read_lines
 from ngramkit.storage.places import SCHEME, Place
+from ngramkit.threads import in_threads
 
 ASKED = 24  # A crawl lists 100,000 files of about one size, and its server throttles. So few are asked for their size.
 AT_ONCE = 8
@@ -45,8 +45,10 @@ def _places(paths: Place, base: Place | None, reading: Reading) -> Iterator[tupl
     """Each path's place, with its line, since URLs that differ only in their queries have equal places."""
     for lines in read_lines([paths], replace(reading.afresh(), format="text", skip_bad=None, languages=frozenset())):
         for line in filter(None, map(str.strip, lines.to_list())):
-            is_relative = base and not SCHEME.match(line)
-            yield line, base / line.removeprefix("./").lstrip("/") if base and is_relative else Place.parse(line)
+            if base and not SCHEME.match(line):
+                yield line, base / line.removeprefix("./").lstrip("/")
+            else:
+                yield line, Place.parse(line)
 
 
 def _size(place: Place) -> int | str:

@@ -5,9 +5,11 @@ import re
 from ngramkit.reading.compression import LONGEST_SIGNATURE, DamagedError, codec_of
 from ngramkit.reading.content import Content, after_last_line, is_text
 from ngramkit.reading.delimited import text_column
+from ngramkit.reading.formats import FORMATS
 from ngramkit.reading.headers import SAMPLE_LINES, are_serial, first_row, is_numeric
 from ngramkit.reading.layouts import LAYOUTS, layouts_of
 from ngramkit.reading.splits import is_named_compressed, named_format, suffix_of
+from ngramkit.storage.manifest import MAX_ORDER
 
 # What cannot be read at all, and what to do with it.
 UNREADABLE = {
@@ -22,9 +24,11 @@ NOT_PROSE = {
     "counts": "a table of counts; read it with `ngramkit import`",
 }
 SIGNATURES = re.compile(
-    rb"(?s)(?P<parquet>PAR1[\x15\x19])"
-    rb"|(?P<wet>WARC/\d\.\d+\r?\n)"
-    rb"|(?P<archive>PK[\x03\x05\x07][\x04\x06\x08]|.{257}ustar[\0 ][0 ]|7z\xbc\xaf|Rar!\x1a"  # Zip, tar, 7z, rar,
+    rb"(?s)"
+    + b"".join(
+        b"(?P<%b>%b)|" % (name.encode(), format.signature) for name, format in FORMATS.items() if format.signature
+    )
+    + rb"(?P<archive>PK[\x03\x05\x07][\x04\x06\x08]|.{257}ustar[\0 ][0 ]|7z\xbc\xaf|Rar!\x1a"  # Zip, tar, 7z, rar,
     rb"|\x04\x22M\x18|\xff\x06\0\0sNaPpY|\x5d\0\0.\0)"  # lz4, snappy and lzma.
     rb"|(?P<document>%PDF-\d|\{\\rtf\d)"
     rb"|(?P<pointer>version https://git-lfs\.github\.com/spec/)"
@@ -43,6 +47,8 @@ HIGH_BYTES = bytes(range(128, 256))  # The opening may stop inside a character.
 DIGIT = re.compile(rb"\d")
 FIRST_LINES = 5
 SAMPLE_BYTES = 1 << 13
+STRAY_CONTROLS, STRAY_CONTROL_SHARE = 8, 0.01  # Text may hold this many runs of them.
+EDGE_BYTES = 8
 MOST = 0.9
 LONGEST_ROW = 200  # In bytes, of a row of counts.
 
@@ -77,13 +83,14 @@ def format_of(content: Content) -> str:
 def kind_by_signature(content: Content) -> str | None:
     """The kinds that a file's first bytes give away."""
     if found := SIGNATURES.match(content.head):
-        return "archive" if found["parquet"] and content.codec else found.lastgroup
+        return "archive" if found.lastgroup == "parquet" and content.codec else found.lastgroup
     if codec_of(content.head):
         return "archive"
     was_unpacked = not content.codec and is_named_compressed(content.place)  # As a browser does; or else it is damaged.
     if was_unpacked and (len(content.head) < LONGEST_SIGNATURE or not is_text(content.opening.rstrip(HIGH_BYTES))):
         raise DamagedError(content.place, "it does not begin as its name says")
-    if b"\0" in content.opening and len(CONTROLS.findall(content.opening)) > max(8, len(content.opening) // 100):
+    most_controls = max(STRAY_CONTROLS, len(content.opening) * STRAY_CONTROL_SHARE)
+    if b"\0" in content.opening and len(CONTROLS.findall(content.opening)) > most_controls:
         return "binary"
     return None
 
@@ -125,7 +132,7 @@ def _are_paths(lines: list[bytes]) -> bool:
 
 def _have_numbers(lines: list[bytes]) -> bool:
     """Whether the first lines, but for a header, have a number at one end or before a tag. It spares most prose."""
-    edges = [line[:8] + line[-8:] for line in lines[1:FIRST_LINES]]
+    edges = [line[:EDGE_BYTES] + line[-EDGE_BYTES:] for line in lines[1:FIRST_LINES]]
     return bool(edges) and all(DIGIT.search(edge) for edge in edges)
 
 
@@ -136,14 +143,17 @@ def _are_counts(lines: list[bytes]) -> bool:
         return False
     for layout in layouts_of(rows)[:1]:
         found = [m for row in rows if (m := re.fullmatch(LAYOUTS[layout].pattern, row.strip()))]
-        keys = [
-            m["key"] for m in found if m["key"] and len(m["key"].split()) <= 5 and not re.search(r"[^\W\d],", m["key"])
-        ]
+        keys = [m["key"] for m in found if m["key"] and _may_be_gram(m["key"])]
         if layout.startswith("books"):
             return True
         is_distinct = len(set(keys)) >= MOST * (len(rows) - 1) and any(map(str.isalpha, "".join(keys)))
         return is_distinct and len(found) > 1 and not are_serial([m["count"] for m in found])
     return False
+
+
+def _may_be_gram(key: str) -> bool:
+    """Prose has commas after its words."""
+    return len(key.split()) <= MAX_ORDER and not re.search(r"[^\W\d],", key)
 
 
 def _are_numbered_rows(lines: list[bytes]) -> bool:

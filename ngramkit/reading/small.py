@@ -3,26 +3,27 @@
 import re
 from collections.abc import Sequence
 
-from ngramkit.errors import NgramkitError, reporting
-from ngramkit.reading.encodings import codec_name, encoding_of
+from ngramkit.errors import NgramkitError, quoted, reporting
+from ngramkit.reading.encodings import BYTE_ORDER_MARK, codec_name, encoding_of
 from ngramkit.storage.places import Location, Place
 
-MAX_BYTES = 256 << 20
+MAX_FILE_BYTES = 256 << 20
+SAMPLE_LINES = 1000
 
 
 def read_small(path: Location, encoding: str = "utf-8") -> list[str]:
     """The file's lines."""
     place = Place.parse(path)
     with reporting(place, "read it", "check the path"), place.open() as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise NgramkitError(f"{place}: over the limit of {MAX_BYTES >> 20} MB; split it up")
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise NgramkitError(f"{place}: over the limit of {MAX_FILE_BYTES >> 20} MB; split it up")
     name = encoding_of(data, codec_name(encoding))
     try:
         text = data.decode(name)
     except UnicodeDecodeError as error:
         text = data[: error.start].decode(name) + "\0"
-    lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+    lines = re.split(r"\r\n?|\n", text.removeprefix(BYTE_ORDER_MARK))
     if "\0" in text:
         number = next(number for number, line in enumerate(lines, 1) if "\0" in line)
         raise NgramkitError(
@@ -41,7 +42,7 @@ def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list
         entry = re.sub(r"(^|\s)#(\s.*|$)", "", line).strip(' \t\u00a0,;"')
         if re.search(r"[\s,;]", entry):
             raise NgramkitError(
-                f"{place}, line {number}: {entry[:40]!r} is not one word; put each on a line of its own"
+                f"{place}, line {number}: {quoted(entry)} is not one word; put each on a line of its own"
             )
         if entry.lstrip("-"):
             (forbidden if entry.startswith("-") else added).append(entry.removeprefix("-"))
@@ -50,7 +51,7 @@ def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list
 
 def refuse_hunspell(place: Place, lines: Sequence[str]) -> None:
     """A `.dic` file is a count, then stems such as `run/SG`, so most words are not in it as they stand."""
-    has_flags = any(re.match(r"[^\s/]+/\S", line) for line in lines[:1000])
+    has_flags = any(re.match(r"[^\s/]+/\S", line) for line in lines[:SAMPLE_LINES])
     if lines and re.fullmatch(r"\s*\d+\s*(#.*)?", lines[0]) and (has_flags or ".dic" in place.name.lower()):
         raise NgramkitError(
             f"{place}: a Hunspell dictionary, whose stems need its .aff file; list its words with Hunspell's `unmunch`"

@@ -1,21 +1,18 @@
 """Cut or group the input files into tasks of about one size."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from ngramkit.reading.formats import FORMATS
 from ngramkit.storage.places import Place
 
-FORMATS = {
-    **dict.fromkeys(["jsonl", "ndjson", "json", "jl"], "jsonl"),
-    **dict.fromkeys(["parquet", "pq"], "parquet"),
-    **dict.fromkeys(["csv", "tsv"], "csv"),
-    **dict.fromkeys(["wet", "warc"], "wet"),
-}
-COMPRESSED = ("gz", "gzip", "bz2", "bzip2", "xz", "zst", "zstd")
+FORMAT_OF_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix in format.suffixes}
+COMPRESSED_SUFFIXES = ("gz", "gzip", "bz2", "bzip2", "xz", "zst", "zstd")
 EXPANSION = 4  # Compressed text is seldom smaller than a quarter of itself, unless it repeats.
 FILE_COST = 1 << 12  # Opening a file takes as long as counting this many bytes.
-END = 1 << 62
+END_OF_FILE = 1 << 62
 
 
 class Split(NamedTuple):
@@ -27,37 +24,37 @@ class Split(NamedTuple):
     place: Place
     size: int  # Of the whole file. For one from a list, it may be a guess.
     start: int = 0
-    stop: int = END
+    stop: int = END_OF_FILE
     is_divisible: bool = True
     is_fetched: bool = False  # Remote or from a list, and so it may be missing or cut short on the way.
 
     def whole(self) -> "Split":
-        return self._replace(start=0, stop=END)
+        return self._replace(start=0, stop=END_OF_FILE)
 
     @property
     def is_whole(self) -> bool:
-        return self.start == 0 and self.stop == END
+        return self.start == 0 and self.stop == END_OF_FILE
 
     @property
     def text_bytes(self) -> int:
         """A guess at how much text it holds. It balances the work, and no bound rests on it."""
-        is_packed = is_named_compressed(self.place) or named_format(self.place) == "parquet"
+        is_packed = is_named_compressed(self.place) or FORMATS[named_format(self.place)].is_packed
         return (min(self.stop, self.size) - self.start) * (EXPANSION if is_packed else 1)
 
 
 def suffix_of(place: Place) -> str:
     """The last suffix that names neither a compression nor a numbered copy."""
     suffixes = reversed(place.name.lower().split(".")[1:])
-    return next((suffix for suffix in suffixes if suffix not in COMPRESSED and not suffix.isdigit()), "")
+    return next((suffix for suffix in suffixes if suffix not in COMPRESSED_SUFFIXES and not suffix.isdigit()), "")
 
 
 def named_format(place: Place) -> str:
     """The format that a file's name announces."""
-    return FORMATS.get(suffix_of(place), "text")
+    return FORMAT_OF_SUFFIX.get(suffix_of(place), "text")
 
 
 def is_named_compressed(place: Place) -> bool:
-    return place.name.lower().rpartition(".")[2] in COMPRESSED
+    return place.name.lower().rpartition(".")[2] in COMPRESSED_SUFFIXES
 
 
 def plan(files: list[Split], task_bytes: int) -> list[list[Split]]:
@@ -75,9 +72,9 @@ def plan(files: list[Split], task_bytes: int) -> list[list[Split]]:
 
 
 def _cut(file: Split, task_bytes: int) -> Iterator[Split]:
-    parts = -(-file.text_bytes // task_bytes)
+    parts = math.ceil(file.text_bytes / task_bytes)
     if parts < 2 or not file.is_divisible or is_named_compressed(file.place):
         yield file
         return
-    for start, stop in pairwise([*(file.size * part // parts for part in range(parts)), END]):
+    for start, stop in pairwise([*(file.size * part // parts for part in range(parts)), END_OF_FILE]):
         yield file._replace(start=start, stop=stop)

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+from ngramkit.arrays import read_only
 from ngramkit.errors import check_top
-from ngramkit.native.strings import Strings, character_offsets, read_only
-from ngramkit.segmentation.ranking import Ranked, Tails, rank_all
-from ngramkit.segmentation.search import FULL, Tables, ever_larger
+from ngramkit.segmentation.ranking import Ranked, Tails, find_best_few
+from ngramkit.segmentation.search import FULL, Tables, growing_workspaces
+from ngramkit.strings import Strings, character_offsets
 
-RANKED = 8  # Probabilities are shares of at least this many answers, so asking for fewer changes none.
+FEWEST_RANKED = 8  # Probabilities are shares of at least this many, so asking for fewer changes none.
+BEAM, BEAM_GROWTH = 6.0, 2.0  # Wider than usual, and more so for more answers: here the runners-up matter.
 
 
 class Segmentation(NamedTuple):
@@ -19,27 +21,31 @@ class Segmentation(NamedTuple):
 
 def best_segmentations(tables: Tables, top: int, texts: Strings) -> list[list[Segmentation]]:
     check_top(top)
-    beam = max(6.0 + 2 * top**0.5, tables.weights.beam)  # Wider than usual: here the runners-up matter.
-    tables, wanted = tables._replace(weights=tables.weights._replace(beam=beam)), max(top, RANKED)
-    spaces, ranked = ever_larger(texts), Ranked.sized(texts, wanted)
-    rank_all.patience -= (wanted - RANKED) * len(texts.data) // RANKED  # More answers are more work.
-    for scratch in spaces:
-        space = tables, scratch, Tails.sized(scratch)
-        if rank_all(read_only(texts.data), texts.offsets, wanted, space, ranked) != FULL:
+    beam = max(BEAM + BEAM_GROWTH * top**0.5, tables.weights.beam)
+    tables = tables._replace(weights=tables.weights._replace(beam=beam))
+    wanted = max(top, FEWEST_RANKED)
+    workspaces, ranked = growing_workspaces(texts), Ranked.sized(texts, wanted)
+    for workspace in workspaces:
+        space = tables, workspace, Tails.sized(workspace)
+        if find_best_few(read_only(texts.data), texts.offsets, wanted, space, ranked) != FULL:
             break
     return _spelled_out(texts, ranked, top)
 
 
 def _spelled_out(texts: Strings, ranked: Ranked, top: int) -> list[list[Segmentation]]:
-    places, (starts, ends, offsets), results = character_offsets(texts.data), ranked.answers, []
+    in_characters = character_offsets(texts.data)
+    starts, ends, offsets = ranked.answers
+    results = []
     for i, text in enumerate(texts.to_list()):
-        origin, (first, stop) = places[texts.offsets[i]], ranked.offsets[i : i + 2].tolist()
+        origin = in_characters[texts.offsets[i]]
+        first, stop = ranked.offsets[i : i + 2].tolist()
         scores = ranked.scores[first:stop].tolist()
         shares = [10 ** (score - scores[0]) for score in scores]
         answers, total = [], sum(shares)
         for k, score, share in zip(range(first, first + top), scores, shares, strict=False):
-            sides = ((places[side[offsets[k] : offsets[k + 1]]] - origin).tolist() for side in (starts, ends))
-            spans = list(zip(*sides, strict=True))
-            answers.append(Segmentation([text[a:b] for a, b in spans], spans, score, share / total))
+            words = slice(offsets[k], offsets[k + 1])
+            word_starts, word_ends = in_characters[starts[words]] - origin, in_characters[ends[words]] - origin
+            spans = list(zip(word_starts.tolist(), word_ends.tolist(), strict=True))
+            answers.append(Segmentation([text[start:end] for start, end in spans], spans, score, share / total))
         results.append(answers)
     return results

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, records
 from ngramkit.language.lattice import IMPOSSIBLE, NONE
-from ngramkit.native.jit import Array, helper, records
-from ngramkit.native.strings import decode
+from ngramkit.native.jit import helper
+from ngramkit.strings import decode
 from ngramkit.tokens.characters import APOSTROPHE, DIGIT, GAP, LETTER, MARK
 from ngramkit.tokens.folding import LOWER, NUMERAL, POINT_BITS, POINT_MASK, UPPER, Characters
 from ngramkit.tokens.scan import role_at
@@ -25,7 +26,7 @@ from ngramkit.tokens.scan import role_at
     SEPARATOR,  # Always cut.
 ) = range(10)
 BLANK = ord(" ")
-SHORT, PROSE = 15, 40  # In letters.
+SHORT_LETTERS, PROSE_LETTERS = 15, 40  # Between these lengths, the price of a word goes from one weight to the other.
 
 POSITION = records(
     price=np.float64,  # The log odds of a word starting here.
@@ -79,17 +80,17 @@ def read_letters(text: Array, start: int, end: int, tables: Characters, numbers:
     at, previous, pending = start, GAP, SEPARATOR
     while at < end:
         point, width = decode(text, at)
-        kind = tables.kinds[point] + 0
+        kind = tables.kinds[point]
         role = kind if kind <= DIGIT else role_at(text, at + width, end, tables.kinds, kind, previous)
         if role < LETTER:
             pending = SPACE if point == BLANK and previous == LETTER else SEPARATOR
         elif kind == APOSTROPHE:
             pending = INNER_APOSTROPHE
         elif kind <= MARK:
-            shape, fold = tables.shapes[point] + 0, tables.folds[point]
+            shape, fold = tables.shapes[point], tables.folds[point]
             gap = pending
             if kind == MARK:
-                gap, shape = INSIDE, row[count - 1].shape + 0
+                gap, shape = INSIDE, row[count - 1].shape
                 row[count - 1].end = at + width
             elif pending == PLAIN:
                 gap = _gap_between(row[count - 1], shape)
@@ -99,7 +100,9 @@ def read_letters(text: Array, start: int, end: int, tables: Characters, numbers:
                 position = row[count]
                 position.letter, position.gap, position.shape = numbers[fold & POINT_MASK], gap, shape
                 position.start, position.end = at, at + width
-                count, fold, gap, pending = count + 1, fold >> POINT_BITS, INSIDE, PLAIN
+                count += 1
+                fold >>= POINT_BITS
+                gap, pending = INSIDE, PLAIN
         at, previous = at + width, role
     row[count].gap, row[count].shape, row[count].letter = SEPARATOR, LOWER, 0
     return count
@@ -108,7 +111,9 @@ def read_letters(text: Array, start: int, end: int, tables: Characters, numbers:
 @helper
 def _gap_between(before: Any, shape: int) -> int:
     if shape == before.shape:
-        return INSIDE if shape == NUMERAL else CAPITALS if shape == UPPER else PLAIN
+        if shape == NUMERAL:
+            return INSIDE
+        return CAPITALS if shape == UPPER else PLAIN
     if shape == NUMERAL or before.shape == NUMERAL:
         return BESIDE_NUMBER
     if shape == UPPER:
@@ -120,7 +125,7 @@ def _gap_between(before: Any, shape: int) -> int:
 
 @helper
 def price_cuts(row: Array, first: int, last: int, weights: Weights, spacing: Spacing) -> None:
-    prose = min(max(last - first - SHORT, 0) / (PROSE - SHORT), 1.0)
+    prose = min(max(last - first - SHORT_LETTERS, 0) / (PROSE_LETTERS - SHORT_LETTERS), 1.0)
     word = weights.word + prose * (weights.word_in_prose - weights.word)
     humps = 0
     for i in range(first, last):

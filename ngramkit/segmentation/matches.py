@@ -8,75 +8,83 @@ from typing import Any
 
 import numpy as np
 
-from ngramkit.language.letters import RARE
+from ngramkit.arrays import Array, records
+from ngramkit.language.letters import RARE_SYMBOL
 from ngramkit.native.bits import prefetch
-from ngramkit.native.jit import Array, helper, records
+from ngramkit.native.jit import helper
 from ngramkit.segmentation.evidence import BESIDE_NUMBER, HUMP, INNER_APOSTROPHE, INSIDE, SEPARATOR
-from ngramkit.segmentation.lexicon import Lexicon
-from ngramkit.segmentation.trie import NO_WORD, NOWHERE, TWIN, child, rare_child
+from ngramkit.segmentation.trie import NO_WORD, NOWHERE, TWIN, child, has_child, rare_child
+from ngramkit.segmentation.word_lists import MODEL_ROOT, Tries
 from ngramkit.tokens.folding import NUMERAL
 
 CURSOR = records(node=np.int32, start=np.int32, end=np.int32)
+CURSORS_PER_LETTER = 4  # At most.
 MATCH = records(word=np.int32, log_prob=np.float32, end=np.int32, next=np.int32)
 
 
 @helper
-def find_matches(lexicon: Lexicon, row: Array, count: int, cursors: Array, matches: Array) -> bool:
+def find_matches(tries: Tries, row: Array, count: int, cursors: Array, matches: Array) -> bool:
     """Chain the words that start at each position from `row[start].matches`. False if they do not fit."""
-    nodes, live, found = lexicon.nodes, _start_cursors(lexicon, row, count, cursors), 0
+    nodes, found = tries.nodes, 0
+    live = _start_cursors(tries, row, count, cursors)
     while live:
-        alive = 0
+        going = 0
         for c in range(live):
-            at, start, end = cursors[c].node + 0, cursors[c].start, cursors[c].end
+            at, start, end = cursors[c].node, cursors[c].start, cursors[c].end
             twin = at
             while True:
                 if found == len(matches):
                     return False
-                found = _note(nodes[twin], row[start], end, matches, found)
-                if not nodes[twin].mask >> TWIN & 1:
+                found = _add_match(nodes[twin], row[start], end, matches, found)
+                if not has_child(nodes[twin], TWIN):
                     break
                 twin = child(nodes[twin], TWIN)
             letter = row[end].letter
-            if 0 < letter < RARE:
-                at, present = child(nodes[at], letter), nodes[at].mask >> letter & 1
+            if 0 < letter < RARE_SYMBOL:
+                at, is_there = child(nodes[at], letter), has_child(nodes[at], letter)
             else:
                 at = rare_child(nodes, at, letter)
-                present = at != NOWHERE
+                is_there = at != NOWHERE
             prefetch(nodes, at)
-            _place(cursors[alive], at, start, end + 1)
-            alive += present & ((row[end].gap != SEPARATOR) | (end == start))
-        live = alive
+            _set_cursor(cursors, going, at, start, end + 1)
+            may_go_on = (row[end].gap != SEPARATOR) | (end == start)
+            going += is_there & may_go_on
+        live = going
     return True
 
 
 @helper
-def _start_cursors(lexicon: Lexicon, row: Array, count: int, cursors: Array) -> int:
-    live = number = 0
+def _start_cursors(tries: Tries, row: Array, count: int, cursors: Array) -> int:
+    """Set a cursor at the root of each trie that may hold a word from each position. Return how many."""
+    live = start = 0
     for i in range(count):
         if row[i].gap != INSIDE:
-            live, number = live + _place(cursors[live], 0, i, i), i
-            if lexicon.users != NOWHERE:
-                live += _place(cursors[live], lexicon.users, i, i)
+            start = i
+            live = _set_cursor(cursors, live, MODEL_ROOT, i, i)
+            if tries.users != NOWHERE:
+                live = _set_cursor(cursors, live, tries.users, i, i)
             if row[i].gap == INNER_APOSTROPHE:
-                live += _place(cursors[live], lexicon.after_apostrophe, i, i)
-        if row[i].shape == NUMERAL and row[i + 1].gap != INSIDE:
-            live += _place(cursors[live], lexicon.after_number, number, i + 1)
-            if row[number].gap == row[i + 1].gap == BESIDE_NUMBER and row[number - 1].gap in (SEPARATOR, HUMP):  # h2o
-                live += _place(cursors[live], lexicon.after_number, number - 1, i + 1)
+                live = _set_cursor(cursors, live, tries.after_apostrophe, i, i)
+        if row[i].shape == NUMERAL and row[i + 1].gap != INSIDE:  # A number runs from `start` to here.
+            live = _set_cursor(cursors, live, tries.after_number, start, i + 1)
+            is_between_letters = row[start].gap == row[i + 1].gap == BESIDE_NUMBER
+            if is_between_letters and row[start - 1].gap in (SEPARATOR, HUMP):  # As in h2o.
+                live = _set_cursor(cursors, live, tries.after_number, start - 1, i + 1)
     return live
 
 
 @helper
-def _place(cursor: Any, node: int, start: int, end: int) -> int:
-    cursor.node, cursor.start, cursor.end = node, start, end
-    return 1
+def _set_cursor(cursors: Array, number: int, node: int, start: int, end: int) -> int:
+    """Return the next number."""
+    cursors[number].node, cursors[number].start, cursors[number].end = node, start, end
+    return number + 1
 
 
 @helper
-def _note(node: Any, start: Any, end: int, matches: Array, found: int) -> int:
+def _add_match(node: Any, start: Any, end: int, matches: Array, found: int) -> int:
     """Write a match, and keep it if the node is a word: a branch here would be a coin toss."""
     match, is_word = matches[found], node.word != NO_WORD
     match.word, match.log_prob, match.end, match.next = node.word, node.log_prob, end, start.matches
-    start.matches += (found - start.matches) * is_word
+    start.matches += (found - start.matches) * is_word  # If it is one, it heads the chain.
     kept: int = found + is_word
     return kept

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.native.jit import Array, helper, kernel
-from ngramkit.native.strings import Strings, decode
+from ngramkit.arrays import Array
+from ngramkit.native.jit import helper, kernel
 from ngramkit.segmentation.evidence import BLANK, Weights
 from ngramkit.segmentation.punctuation import hide_addresses, mend_punctuation
 from ngramkit.segmentation.search import Found, Tables, segment_texts
+from ngramkit.strings import Strings, decode
 from ngramkit.tokens.definition import pattern
 from ngramkit.tokens.folding import NUMERAL, UPPER, Characters, characters
 
@@ -87,10 +88,11 @@ def space_changes(typed: str, mended: str) -> dict[str, list[int]]:
     """The offsets in `typed` before which a space was added, and of those that were removed."""
     added, removed, at = [], [], 0
     for offset, character in enumerate(typed):
-        if character != mended[at : at + 1] == " ":
+        space_was_added = mended.startswith(" ", at) and character != " "
+        if space_was_added:
             added.append(offset)
             at += 1
-        if character == mended[at : at + 1]:
+        if mended.startswith(character, at):
             at += 1
         else:
             removed.append(offset)
@@ -105,7 +107,7 @@ def _mended(texts: Strings, found: Found, squashed: Array) -> tuple[Strings, Arr
     return out, tallies[ADDED], tallies[REMOVED], tallies[KEPT]
 
 
-@kernel(patience=100_000)
+@kernel(microseconds=1, per_item_of="text")
 def _mend(
     text: Array, offsets: Array, found: Found, squashed: Array, tables: Characters, out: Strings, tallies: Array
 ) -> None:
@@ -149,5 +151,5 @@ def _name_end(text: Array, found: Found, first: int, last: int, tables: Characte
 
 @helper
 def _shape(text: Array, start: int, tables: Characters) -> int:
-    shape: int = tables.shapes[decode(text, start)[0]] + 0
+    shape: int = tables.shapes[decode(text, start)[0]]
     return shape

@@ -2,36 +2,38 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
+from ngramkit.arrays import Array
+from ngramkit.batches import ArrowTexts, Texts, arrow_strings, each_part, grouped, run_batch
 from ngramkit.language.lattice import language_of
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
-from ngramkit.native.batches import Texts, each_part, grouped, run_batch
-from ngramkit.native.jit import Array, Bound, PerThread
-from ngramkit.native.strings import Strings, gather
-from ngramkit.segmentation.alternatives import RANKED, Segmentation, best_segmentations
+from ngramkit.native.jit import Bound
+from ngramkit.segmentation.alternatives import FEWEST_RANKED, Segmentation, best_segmentations
 from ngramkit.segmentation.evidence import Spacing, Weights
-from ngramkit.segmentation.lexicon import lexicon_of
 from ngramkit.segmentation.search import (
     FULL,
     USUAL_DENSITY,
     Found,
-    Scratch,
     Tables,
+    Workspace,
     segment_one,
     segment_texts,
     spaced_lines,
 )
+from ngramkit.segmentation.word_lists import tries_of
 from ngramkit.storage.places import Location
+from ngramkit.strings import Strings, gather
+from ngramkit.threads import PerThread
 from ngramkit.tokens.folding import characters_with_numerals
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-USUAL_BYTES = 2048  # What a thread's own scratch space takes. A longer text gets a space to itself.
+WORKSPACE_BYTES = 2048  # What a thread's own workspace takes. A longer text gets a space to itself.
 RANKED_BYTES = 1 << 17  # Of text times answers, for one thread at a time.
 
 
@@ -48,21 +50,27 @@ class Segmenter:
     ) -> None:
         self.model = as_model(model)
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
-        lexicon, letters = lexicon_of(self.model, self._words, self._forbid)
-        self.tables = Tables(characters_with_numerals(), letters, lexicon, language_of(self.model), weights)
-        self._tools = PerThread(partial(_tools, self.tables))
+        tries, letters = tries_of(self.model, self._words, self._forbid)
+        self.tables = Tables(characters_with_numerals(), letters, tries, language_of(self.model), weights)
+        self._single_call = PerThread(partial(_single_call, self.tables))
 
     def segment(self, text: str) -> list[str]:
         """The words of `text`, as typed."""
-        bound, output = self._tools.own
+        bound, output = self._single_call.own
         try:
-            size = bound.run(str.encode(text), bound.handle)
+            size = bound.run(str.encode(text), bound.packed)
         except UnicodeEncodeError:  # A lone surrogate.
             size = FULL
         if size == FULL:
             return _lists(self._words_of(Strings.of([text])))[0]
         return output[:size].decode().split()
 
+    @overload
+    def segment_many(self, texts: ArrowTexts) -> "pa.Array": ...
+    @overload
+    def segment_many(self, texts: Iterable[str]) -> list[list[str]]: ...
+    @overload
+    def segment_many(self, texts: Iterable[str | None]) -> list[list[str] | None]: ...
     def segment_many(self, texts: Texts) -> Any:
         """`segment` for each text, on all cores."""
         return run_batch(texts, self._words_of, _lists, _arrow_lists)
@@ -77,15 +85,21 @@ class Segmenter:
 
     def ranked_lines(self, texts: Strings, top: int) -> Iterator[list[list[Segmentation]]]:
         """`segmentations` for each text, in blocks."""
-        return each_part(partial(best_segmentations, self.tables, top), texts, RANKED_BYTES // max(top, RANKED))
+        return each_part(partial(best_segmentations, self.tables, top), texts, RANKED_BYTES // max(top, FEWEST_RANKED))
 
     def respace(self, text: str) -> str:
         """`text` with missing spaces added and stray ones removed."""
         return self._respaced(Strings.of([text]))[0]
 
+    @overload
+    def respace_many(self, texts: ArrowTexts) -> "pa.Array": ...
+    @overload
+    def respace_many(self, texts: Iterable[str]) -> list[str]: ...
+    @overload
+    def respace_many(self, texts: Iterable[str | None]) -> list[str | None]: ...
     def respace_many(self, texts: Texts) -> Any:
         """`respace` for each text."""
-        return run_batch(texts, self._respaced, list, lambda lines: Strings.of(lines).to_arrow().cast("string"))
+        return run_batch(texts, self._respaced, list, arrow_strings)
 
     def find(self, texts: Strings) -> Found:
         """The byte ranges of the texts' words."""
@@ -101,12 +115,12 @@ class Segmenter:
         return respace_all(texts.to_list(), self.tables)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        weights = self.tables.weights
-        return unpickled, (_reopen, self.model, self._words, self._forbid, *([] if weights == Weights() else [weights]))
+        own_weights = None if self.tables.weights == Weights() else self.tables.weights
+        return unpickled, (_reopen, self.model, self._words, self._forbid, own_weights)
 
 
-def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], weights: Weights = Weights()) -> Segmenter:
-    return Segmenter(model, words=words, forbid=forbid, weights=weights)
+def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], weights: Weights | None) -> Segmenter:
+    return Segmenter(model, words=words, forbid=forbid, weights=weights or Weights())
 
 
 def word_tuple(words: Iterable[str]) -> tuple[str, ...]:
@@ -114,18 +128,20 @@ def word_tuple(words: Iterable[str]) -> tuple[str, ...]:
     return (words,) if isinstance(words, str) else tuple(words)
 
 
-def _tools(tables: Tables) -> tuple[Bound, bytearray]:
+def _single_call(tables: Tables) -> tuple[Bound, bytearray]:
     """The one-text kernel, and where it writes."""
-    scratch = Scratch.sized(USUAL_BYTES, USUAL_DENSITY)
-    output = bytearray(len(scratch.output))
-    return Bound(segment_one, (tables, scratch._replace(output=np.frombuffer(output, np.uint8)))), output
+    workspace = Workspace.sized(WORKSPACE_BYTES, USUAL_DENSITY)
+    output = bytearray(len(workspace.output))
+    return Bound(segment_one, (tables, workspace._replace(output=np.frombuffer(output, np.uint8)))), output
 
 
 def _lists(found: tuple[Strings, Array]) -> list[list[str]]:
-    return grouped(found[0].to_list(), found[1])
+    words, offsets = found
+    return grouped(words.to_list(), offsets)
 
 
 def _arrow_lists(found: tuple[Strings, Array]) -> "pa.Array":
     import pyarrow as pa
 
-    return pa.ListArray.from_arrays(found[1].astype(np.int32), found[0].to_arrow().cast(pa.string()))
+    words, offsets = found
+    return pa.ListArray.from_arrays(offsets.astype(np.int32), words.to_arrow().cast(pa.string()))

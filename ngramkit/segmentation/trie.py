@@ -1,7 +1,7 @@
 """Words by their folded letters, in a trie of 16-byte nodes.
 
 A node's children lie side by side, and a 32-bit mask says which symbols have one. A rare letter
-takes four steps: RARE, then its number in three symbols. Words that fold alike (its and it's,
+takes four steps: RARE_SYMBOL, then its number in three symbols. Words that fold alike (its and it's,
 esta and está) hang from one another by the symbol TWIN.
 """
 
@@ -9,20 +9,27 @@ from typing import Any
 
 import numpy as np
 
-from ngramkit.language.letters import EDGE, RARE, SYMBOL_BITS, SYMBOLS
+from ngramkit.arrays import Array, offsets_of, records
+from ngramkit.language.letters import EDGE_SYMBOL, RARE_DIGITS, RARE_SYMBOL, SYMBOL_BITS, SYMBOLS
 from ngramkit.native.bits import popcount
-from ngramkit.native.jit import Array, helper, records
-from ngramkit.native.strings import offsets_of
+from ngramkit.native.jit import helper
 
 NODE = records(mask=np.uint32, children=np.int32, word=np.int32, log_prob=np.float32)
 NO_WORD, NOWHERE = -1, -1
-TWIN = EDGE
+TWIN = EDGE_SYMBOL
+SYMBOL_MASK = SYMBOLS - 1
 LONGEST = 64  # Letters. A longer token is noise, and would make the search slow on runs of one letter.
 
 
 @helper
+def has_child(node: Any, symbol: int) -> bool:
+    is_there: bool = node.mask >> symbol & 1 == 1
+    return is_there
+
+
+@helper
 def child(node: Any, symbol: int) -> int:
-    """The child's place, were it there: `node.mask >> symbol & 1` says whether it is."""
+    """The child's place, were it there."""
     place: int = node.children + popcount(node.mask & ((1 << symbol) - 1))
     return place
 
@@ -30,10 +37,10 @@ def child(node: Any, symbol: int) -> int:
 @helper
 def rare_child(nodes: Array, at: int, letter: int) -> int:
     """The node after a letter that has no symbol of its own, or NOWHERE."""
-    path = RARE << 3 * SYMBOL_BITS | letter - RARE
-    for k in range(3, -1, -1):
-        symbol = path >> k * SYMBOL_BITS & SYMBOLS - 1
-        if letter == 0 or not nodes[at].mask >> symbol & 1:
+    path = (RARE_SYMBOL << RARE_DIGITS * SYMBOL_BITS) | (letter - RARE_SYMBOL)
+    for k in range(RARE_DIGITS, -1, -1):
+        symbol = (path >> k * SYMBOL_BITS) & SYMBOL_MASK
+        if letter == 0 or not has_child(nodes[at], symbol):
             return NOWHERE
         at = child(nodes[at], symbol)
     return at
@@ -41,7 +48,8 @@ def rare_child(nodes: Array, at: int, letter: int) -> int:
 
 def build_trie(letters: Array, offsets: Array, words: Array, log_probs: Array) -> Array:
     """The nodes, root first, for words given best first. Those with a letter numbered 0 are left out."""
-    usable = (np.diff(np.searchsorted(np.flatnonzero(letters == 0), offsets)) == 0) & (np.diff(offsets) <= LONGEST)
+    unnumbered_letters = np.diff(np.searchsorted(np.flatnonzero(letters == 0), offsets))
+    usable = (unnumbered_letters == 0) & (np.diff(offsets) <= LONGEST)
     symbols, offsets = _as_symbols(letters, offsets)
     walking = np.flatnonzero(usable & (np.diff(offsets) > 0) & (words != NO_WORD))  # The words not yet placed,
     nodes, reading = np.zeros(len(walking), np.int64), offsets[walking]  # each one's node and next symbol.
@@ -83,10 +91,12 @@ def _child_places(masks: Array, nodes: Array) -> Array:
 
 
 def _as_symbols(letters: Array, offsets: Array) -> tuple[Array, Array]:
-    rare = np.flatnonzero(letters >= RARE)
-    digits = (letters[rare, None] - RARE) >> SYMBOL_BITS * np.array([2, 1, 0]) & SYMBOLS - 1
-    symbols = np.insert(np.minimum(letters, RARE).astype(np.uint8), np.repeat(rare + 1, 3), digits.reshape(-1))
-    return np.append(symbols, np.uint8(0)), offsets + 3 * np.searchsorted(rare, offsets)
+    rare = np.flatnonzero(letters >= RARE_SYMBOL)
+    shifts = SYMBOL_BITS * np.arange(RARE_DIGITS)[::-1]
+    digits = ((letters[rare, None] - RARE_SYMBOL) >> shifts) & SYMBOL_MASK
+    symbols = np.minimum(letters, RARE_SYMBOL).astype(np.uint8)
+    symbols = np.insert(symbols, np.repeat(rare + 1, RARE_DIGITS), digits.reshape(-1))
+    return np.append(symbols, np.uint8(0)), offsets + RARE_DIGITS * np.searchsorted(rare, offsets)
 
 
 def _ones(masks: Array) -> Array:

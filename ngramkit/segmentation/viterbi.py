@@ -4,17 +4,30 @@
 
 Any run of letters may be an unknown word. The letter model looks back three letters, so only the
 best open one of each length up to three need be kept, and time is linear in the text.
+
+`tests/plain_segmenter.py` computes the same in a few lines, and is the place to start.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from ngramkit.arrays import Array
 from ngramkit.language.lattice import IMPOSSIBLE, NONE, Language, begin, extend
-from ngramkit.native.jit import Array, helper
+from ngramkit.native.jit import helper
 from ngramkit.segmentation.evidence import Weights
-from ngramkit.segmentation.lexicon import FORBIDDEN
+from ngramkit.segmentation.word_lists import FORBIDDEN
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
 
 BAN = -100.0  # Finite, so that a forbidden word still comes out where nothing else can.
+OPENINGS = 2
+
+
+class _OpenWords(NamedTuple):
+    """The best scores of paths whose last word is unknown and may yet go on, by that word's length."""
+
+    one_letter: float
+    two_letters: float
+    longer: float
+    longer_start: int
 
 
 @helper
@@ -34,21 +47,21 @@ def forward(
     state that has yet to be extended, and the beam is measured from it.
     """
     beam = -IMPOSSIBLE if has_bans else weights.beam
-    for made in range(2):  # The text may begin a sentence, or be a fragment of one.
+    for made in range(OPENINGS):  # The text may be a fragment of a sentence, or begin one.
         begin(language, states[made], BOUNDARY if made else UNKNOWN, 0.0)
         _arrive(states, made, first, row[first])
-    made, leader, leader_at = 2, IMPOSSIBLE, 0
-    one = two = more = IMPOSSIBLE  # The best open unknown words of one letter, two, and more;
-    began = 0  # and where the last began.
+    made, leader, leader_at = OPENINGS, IMPOSSIBLE, 0
+    unknown = _OpenWords(IMPOSSIBLE, IMPOSSIBLE, IMPOSSIBLE, 0)
     for i in range(first, last):
         here = row[i]
         if here.states != NONE:
             if i >= leader_at or here.best + here.future > leader:
                 leader, leader_at = here.best + here.future, i
-            floor, index = leader - beam, here.matches + 0
+            floor, index = leader - beam, here.matches
             while index != NONE:
                 match = matches[index]
-                index, ahead = match.next, here.price + match.log_prob + row[match.end].future
+                index = match.next
+                ahead = here.price + match.log_prob + row[match.end].future
                 if here.best + ahead < floor or ahead == IMPOSSIBLE or match.word == FORBIDDEN:
                     continue
                 if made == len(states):
@@ -56,16 +69,13 @@ def forward(
                 new = states[made]
                 extend(language, states, here.states, floor - ahead, match.word, match.log_prob, new)
                 new.score += here.price + (_ban(here, match.end, matches) if has_bans else 0.0)
-                made, promise = made + 1, _arrive(states, made, i, row[match.end])
+                promise = _arrive(states, made, i, row[match.end])
+                made += 1
                 if leader_at == i or promise > leader:
-                    leader, leader_at = promise, match.end + 0
+                    leader, leader_at = promise, match.end
 
-        three, more = two + here.spelled[2], more + here.spelled[3]
-        began, more = i - 2 if three > more else began, max(three, more)
-        one, two = here.best + here.price + here.spelled[0], one + here.spelled[1]
-        score, start = more + here.stopped[3], began
-        for length, closed in (2, two + here.stopped[2]), (1, one + here.stopped[1]):
-            score, start = max(score, closed), i + 1 - length if closed > score else start
+        unknown = _lengthened(unknown, here, i)
+        score, start = _best_ended(unknown, here, i)
         if score + row[i + 1].future > leader - beam:
             if made == len(states):
                 return False
@@ -74,6 +84,30 @@ def forward(
             _arrive(states, made, start, row[i + 1])
             made += 1
     return True
+
+
+@helper
+def _lengthened(words: _OpenWords, here: Any, i: int) -> _OpenWords:
+    """The open words, after the letter at position `i`."""
+    one_letter = here.best + here.price + here.spelled[0]
+    two_letters = words.one_letter + here.spelled[1]
+    three_letters = words.two_letters + here.spelled[2]
+    longer, longer_start = words.longer + here.spelled[3], words.longer_start
+    if three_letters > longer:
+        longer, longer_start = three_letters, i - 2
+    return _OpenWords(one_letter, two_letters, longer, longer_start)
+
+
+@helper
+def _best_ended(words: _OpenWords, here: Any, i: int) -> tuple[float, int]:
+    """The score and the start of the best open word, if it ends with the letter at position `i`."""
+    score, start = words.longer + here.stopped[3], words.longer_start
+    two_letters, one_letter = words.two_letters + here.stopped[2], words.one_letter + here.stopped[1]
+    if two_letters > score:
+        score, start = two_letters, i - 1
+    if one_letter > score:
+        score, start = one_letter, i
+    return score, start
 
 
 @helper
@@ -90,7 +124,7 @@ def _arrive(states: Array, index: int, start: int, end: Any) -> float:
 
 @helper
 def _ban(start: Any, end: int, matches: Array) -> float:
-    index = start.matches + 0
+    index = start.matches
     while index != NONE:
         if matches[index].word == FORBIDDEN and matches[index].end == end:
             return BAN

@@ -3,8 +3,8 @@
     log p(word | context) = log_prob(context word)                         if that n-gram is listed
                           = backoff(context) + log p(word | context[1:])   otherwise
 
-A unigram is known by its word's id, and a longer n-gram by its slot in a hash table. The key joins
-the id of its context to that of its last word, so lookups are exact.
+A unigram is known by its word's id, and a longer n-gram by its slot in a hash table. A slot holds
+its n-gram's whole key (see `tokens.keys`), so lookups are exact.
 """
 
 from collections.abc import Iterator
@@ -12,13 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, records
 from ngramkit.native.bits import LOOKAHEAD, mix, prefetch, scale
-from ngramkit.native.jit import Array, helper, kernel, records
+from ngramkit.native.jit import helper, kernel
+from ngramkit.tokens.keys import key_of
 
 UNIGRAM = records(log_prob=np.float32, backoff=np.float32)
-SLOT = records(key=np.int64, log_prob=np.float32, backoff=np.float32)
+GRAM_SLOT = records(key=np.int64, log_prob=np.float32, backoff=np.float32)
 MISSING = -1
+EMPTY_KEY = 0
 MAX_SLOTS = 2**31 - 1
+BATCH_SLOTS = 1 << 20
+SLOTS_PER_CACHE_LINE = 4
 
 
 class Backoff(NamedTuple):
@@ -28,6 +33,10 @@ class Backoff(NamedTuple):
     slots: Array
     bounds: Array
 
+    @property
+    def bigram_slots(self) -> Array:
+        return self.slots[: self.bounds[2] if len(self.bounds) > 2 else 0]
+
     def level(self, order: int) -> Array:
         """The array that the ids of that order index."""
         return self.unigrams if order == 1 else self.slots
@@ -36,8 +45,9 @@ class Backoff(NamedTuple):
 def ids_of(model: Backoff, grams: Array, inserting: bool = False) -> Array:
     """The id of each row of word ids, or MISSING. With `inserting`, a new one gets an id of its own."""
     ids = np.array(grams[:, 0], np.int32)
+    lengthen_ids = _insert_all if inserting else _find_all
     for k in range(1, grams.shape[1]):
-        (_insert_all if inserting else _find_all)(ids, np.array(grams[:, k], np.int32), model, k + 1)
+        lengthen_ids(ids, np.array(grams[:, k], np.int32), model, k + 1)
     return ids
 
 
@@ -51,39 +61,34 @@ def last_log_probs(model: Backoff, grams: Array) -> Array:
 
 
 def bigram_keys(model: Backoff) -> Iterator[Array]:
-    """The keys of all the bigrams, a million at a time."""
-    first, stop = model.bounds[1:3] if len(model.bounds) > 2 else (0, 0)
-    for start in range(first, stop, 1 << 20):
-        keys = model.slots["key"][start : min(start + (1 << 20), stop)]
-        yield keys[keys != 0]
+    """The keys of all the bigrams, in batches."""
+    keys = model.bigram_slots["key"]
+    for start in range(0, len(keys), BATCH_SLOTS):
+        batch = keys[start : start + BATCH_SLOTS]
+        yield batch[batch != EMPTY_KEY]
 
 
-def words_of(keys: Array) -> tuple[Array, Array]:
-    """The contexts and last words that make the keys."""
-    return (keys >> 31) - 1, keys & (1 << 31) - 1
-
-
-@kernel(patience=30_000)
+@kernel(microseconds=3, per_item_of="ids")
 def _find_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
     """Here and below, `ids` comes with the contexts' ids, and leaves with the n-grams' own."""
     for i in range(len(ids)):
-        _look_ahead(ids, words, model, order, i)
+        _prefetch_ahead(ids, words, model, order, i)
         ids[i] = find(model, order, ids[i], words[i])
 
 
-@kernel(patience=30_000)
+@kernel(microseconds=3, per_item_of="ids")
 def _insert_all(ids: Array, words: Array, model: Backoff, order: int) -> None:
     for i in range(len(ids)):
-        _look_ahead(ids, words, model, order, i)
+        _prefetch_ahead(ids, words, model, order, i)
         key = key_of(ids[i], words[i])
         ids[i] = _probe(model, order, key)
         model.slots[ids[i]].key = key
 
 
-@kernel(patience=30_000)
+@kernel(microseconds=3, per_item_of="ids")
 def _lengthen_all(ids: Array, words: Array, model: Backoff, order: int, log_probs: Array) -> None:
     for i in range(len(ids)):
-        _look_ahead(ids, words, model, order, i)
+        _prefetch_ahead(ids, words, model, order, i)
         ids[i], log_probs[i] = lengthen(model, order, ids[i], words[i], log_probs[i])
 
 
@@ -95,13 +100,8 @@ def lengthen(model: Backoff, order: int, context: int, word: int, lower: float) 
         return found, model.slots[found].log_prob
     if context == MISSING:
         return found, lower
-    return found, lower + (model.unigrams[context].backoff if order == 2 else model.slots[context].backoff)
-
-
-@helper
-def key_of(context: int, word: int) -> int:
-    """Never zero, which marks an empty slot."""
-    return (context + 1) << 31 | word
+    backoff = model.unigrams[context].backoff if order == 2 else model.slots[context].backoff
+    return found, lower + backoff
 
 
 @helper
@@ -110,12 +110,11 @@ def find(model: Backoff, order: int, context: int, word: int) -> int:
     if context == MISSING:
         return MISSING
     at = _probe(model, order, key_of(context, word))
-    return at if model.slots[at].key else MISSING
+    return at if model.slots[at].key != EMPTY_KEY else MISSING
 
 
 @helper
-def expect(model: Backoff, order: int, context: int, word: int) -> None:
-    """Start fetching the n-gram's slot."""
+def prefetch_gram(model: Backoff, order: int, context: int, word: int) -> None:
     prefetch(model.slots, _home(model, order, key_of(context, word)))
 
 
@@ -128,15 +127,15 @@ def _home(model: Backoff, order: int, key: int) -> int:
 @helper
 def _probe(model: Backoff, order: int, key: int) -> int:
     at = _home(model, order, key)
-    while min(model.slots[at].key, model.slots[at].key ^ key):  # Neither empty nor a match.
+    while min(model.slots[at].key, model.slots[at].key ^ key):  # Neither empty nor a match, in one branch.
         at = at + 1 if at + 1 < model.bounds[order] else model.bounds[order - 1]
     return at
 
 
 @helper
-def _look_ahead(ids: Array, words: Array, model: Backoff, order: int, i: int) -> None:
+def _prefetch_ahead(ids: Array, words: Array, model: Backoff, order: int, i: int) -> None:
     ahead = min(i + LOOKAHEAD, len(ids) - 1)
     if ids[ahead] != MISSING:
         home = _home(model, order, key_of(ids[ahead], words[ahead]))
         prefetch(model.slots, home)
-        prefetch(model.slots, home + 3)  # A probe often runs on into the next cache line.
+        prefetch(model.slots, home + SLOTS_PER_CACHE_LINE - 1)  # A probe often runs on into the next cache line.

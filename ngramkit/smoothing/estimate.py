@@ -12,19 +12,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.native.jit import Array
-from ngramkit.native.scratch import Scratch, used_up
-from ngramkit.native.threads import in_threads, read_ahead
-from ngramkit.smoothing.smoothers import STUPID_WEIGHT, Rest, Seen, Smoother, backoff_weight, stretch, with_room
-from ngramkit.smoothing.words import CHUNK, Chunk, choose_words, chunks, parts
+from ngramkit.arrays import Array
+from ngramkit.memory import Budget, used_up
+from ngramkit.smoothing.smoothers import STUPID_WEIGHT, Rest, Seen, Smoother, backoff_weight, raise_totals, with_room
+from ngramkit.smoothing.words import CHUNK_ROWS, Chunk, choose_words, chunks, parts
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import ROW_GROUP, adjusted_counts, open_sentences
+from ngramkit.threads import in_threads, read_ahead
 from ngramkit.tokens.grams import GramTable
 from ngramkit.tokens.vocabulary import UNKNOWN
 
 # What is known of an n-gram while the order above is estimated: its own probability; and as a
 # context, its followers' total, what they keep of it, and (for Katz) what the order below gives them.
 PROBABILITY, TOTAL, KEPT, COVERED = range(4)
+ID_BYTES, VALUE_BYTES = 4, 8
 
 
 class Finished(NamedTuple):
@@ -35,12 +36,12 @@ class Finished(NamedTuple):
     backoffs: Array | None
 
 
-class Listed(NamedTuple):
+class Retained(NamedTuple):
     """Some n-grams that stay in the model."""
 
     grams: Array
     kept: Array
-    head_start: Array  # Each one's total as a context, before its followers add their weights.
+    initial_total: Array  # Each one's total as a context, before its followers add their weights to it.
 
 
 class Unigrams(NamedTuple):
@@ -59,7 +60,7 @@ class Unigrams(NamedTuple):
         return np.arange(*part.indices(len(self.values)), dtype=np.int32)[:, None], self.values[part]
 
 
-Table = Unigrams | GramTable
+Contexts = Unigrams | GramTable
 
 
 class Estimator:
@@ -68,8 +69,8 @@ class Estimator:
     def __init__(
         self, stored: Stored, smoother: Smoother | None, min_count: int, max_words: int | None, memory: int
     ) -> None:
-        self.words, self.scratch = choose_words(stored, min_count, max_words), Scratch(memory)
-        self._stored, self._smoother, self._min_count = stored, smoother, min_count
+        self.words, self.budget = choose_words(stored, min_count, max_words), Budget(memory)
+        self.stored, self._smoother, self._min_count = stored, smoother, min_count
         self._orders = stored.manifest.orders
         self.prunes = min_count > self._orders[0].min_count or max_words is not None
         # The most rows of each order. Fewer stay if a count that was imported passes its context's.
@@ -79,52 +80,55 @@ class Estimator:
         return self._smoothed(self._smoother) if self._smoother else self._as_imported()
 
     def _smoothed(self, smoother: Smoother) -> Iterator[Finished]:
-        below: Table = self._unigrams(smoother)
+        below: Contexts = self._unigrams(smoother)
         if len(self._orders) == 1:
             grams, values = below.rows(slice(None))
             yield Finished(grams, _log10(values[:, PROBABILITY]), None)
         for order in range(2, len(self._orders) + 1):
-            listed = self._sum_up(smoother, order, below)
+            listed = self._sum_contexts(smoother, order, below)
             yield from in_threads(partial(_back_off, smoother, below), parts(len(below.values)))
-            shared_out = in_threads(partial(_share_out, smoother, below), listed)
+            estimated = in_threads(partial(_probabilities, smoother, below), listed)
             if order == len(self._orders):
-                yield from (Finished(grams, _log10(values[:, PROBABILITY]), None) for grams, values in shared_out)
+                yield from (Finished(grams, _log10(values[:, PROBABILITY]), None) for grams, values in estimated)
             else:
-                below = GramTable(order, _width(smoother), self.sizes[order - 1] + CHUNK, float, self.scratch.zeros)
-                for grams, values in shared_out:
+                below = GramTable(order, _width(smoother), self.sizes[order - 1] + CHUNK_ROWS, float, self.budget.zeros)
+                for grams, values in estimated:
                     below.add(grams, values)
 
     def _unigrams(self, smoother: Smoother) -> Unigrams:
         """Unigrams have one context, and below them all words are equally likely."""
         table, size = self._orders[0], self.sizes[0]
-        _, kept, head_start = self._weigh(smoother, Chunk(np.arange(size)[:, None], self.words.columns))
-        total: float = self._orders[1].distinct if smoother.adjusted and len(self._orders) > 1 else table.total
+        _, kept, initial_total = self._weigh(smoother, Chunk(np.arange(size)[:, None], self.words.columns))
+        counts_preceders = smoother.adjusted and len(self._orders) > 1
+        total: float = self._orders[1].distinct if counts_preceders else table.total
         total += smoother.extra_per_follower * table.distinct + smoother.extra_per_word * size
         total = float(with_room(smoother.rest, np.array(total), kept.sum()))
         rest = (total - kept.sum()) / total
         if smoother.rest is Rest.ALL:
             probs = kept / total + rest / size
+        elif smoother.rest is Rest.UNSEEN:
+            probs = np.where(kept > 0, kept / total, rest / np.count_nonzero(kept == 0))
         else:
-            unseen = rest / np.count_nonzero(kept == 0) if smoother.rest is Rest.UNSEEN else STUPID_WEIGHT / total
-            probs = np.where(kept > 0, kept / total, unseen)
-        return Unigrams(_values(smoother, probs, head_start, 0))
+            probs = np.where(kept > 0, kept, STUPID_WEIGHT) / total
+        return Unigrams(_values(smoother, probs, initial_total, 0))
 
-    def _sum_up(self, smoother: Smoother, order: int, below: Table) -> Iterator[Listed]:
+    def _sum_contexts(self, smoother: Smoother, order: int, below: Contexts) -> Iterator[Retained]:
         """The first pass: add each row to its context. The rows that stay are held if they fit, or else read again."""
         tally, held = partial(self._tally, smoother, below), []
-        fits = 2 * self.sizes[order - 1] * (4 * order + 16) < self.scratch.room
+        row_bytes = order * ID_BYTES + 2 * VALUE_BYTES
+        fits = self.sizes[order - 1] * row_bytes < self.budget.room / 2
         for grams, values, rows in in_threads(tally, self._chunks(order)):
             below.add(grams, values)
             if fits:
                 held.append(rows)
-        if not self._stored.manifest.complete:
-            stretch(below.values[:, TOTAL], below.values[:, KEPT])
+        if not self.stored.manifest.complete:
+            raise_totals(below.values[:, TOTAL], below.values[:, KEPT])
         return used_up(held) if fits else (tally(chunk)[-1] for chunk in self._chunks(order))
 
-    def _tally(self, smoother: Smoother, below: Table, chunk: Chunk) -> tuple[Array, Array, Listed]:
+    def _tally(self, smoother: Smoother, below: Contexts, chunk: Chunk) -> tuple[Array, Array, Retained]:
         """The rows that have a context, what each adds to it, and the rows that stay."""
-        weights, kept, head_start = self._weigh(smoother, chunk)
-        grams, rows = chunk.grams, Listed(chunk.grams, kept, head_start)
+        weights, kept, initial_total = self._weigh(smoother, chunk)
+        grams, rows = chunk.grams, Retained(chunk.grams, kept, initial_total)
         values = _values(smoother, 0, weights, kept)
         if smoother.rest is Rest.UNSEEN:
             values[:, COVERED] = below.find(grams, skip=1)[:, PROBABILITY]
@@ -132,23 +136,24 @@ class Estimator:
             has_context, has_suffix = (below.find(grams, skip)[:, PROBABILITY] > 0 for skip in (0, 1))
             stays = self._stays(chunk) & has_context & has_suffix
             values[~stays, KEPT:] = 0
-            grams, values, rows = grams[has_context], values[has_context], Listed(*(c[stays] for c in rows))
+            grams, values = grams[has_context], values[has_context]
+            rows = Retained(*(column[stays] for column in rows))
         return grams, values, rows
 
     def _weigh(self, smoother: Smoother, chunk: Chunk) -> tuple[Array, Array, Array]:
-        """What each row adds to its context's total, what it keeps, and its own head start."""
+        """What each row adds to its context's total, what it keeps, and its own initial total."""
         order, counts = chunk.grams.shape[1], chunk.columns["count"]
-        head_start: Array | float
+        initial_total: Array | float
         if smoother.adjusted:
             weights = counts = adjusted_counts(*chunk)
-            head_start = chunk.columns.get("pruned_weight", 0)
+            initial_total = chunk.columns.get("pruned_weight", 0)
         else:  # A context is followed by something each time that it occurs.
             weights = np.full(len(counts), smoother.extra_per_follower)
-            head_start = counts + smoother.extra_per_follower * chunk.columns.get("pruned_followers", 0)
+            initial_total = counts + smoother.extra_per_follower * chunk.columns.get("pruned_followers", 0)
         longest = open_sentences(chunk.grams) | (order == len(self._orders))
         kept = smoother.kept(Seen(counts, longest, self._orders[order - 1]))
-        head_start = head_start + smoother.extra_per_word * self.sizes[0]
-        return weights, np.maximum(kept, 0.0), np.broadcast_to(head_start, len(counts))
+        initial_total = initial_total + smoother.extra_per_word * self.sizes[0]
+        return weights, np.maximum(kept, 0.0), np.broadcast_to(initial_total, len(counts))
 
     def _size(self, order: int) -> int:
         if not self.prunes:
@@ -162,28 +167,29 @@ class Estimator:
         return stays
 
     def _chunks(self, order: int) -> Iterator[Chunk]:
-        return read_ahead(chunks(self._stored, order, self.words.vocabulary.table), ROW_GROUP // CHUNK)
+        return read_ahead(chunks(self.stored, order, self.words.vocabulary.table), ROW_GROUP // CHUNK_ROWS)
 
     def _as_imported(self) -> Iterator[Finished]:
         unigrams = Chunk(np.arange(self.sizes[0], dtype=np.int32)[:, None], self.words.columns)
         for order in range(1, len(self._orders) + 1):
+            is_top = order == len(self._orders)
             for grams, columns in self._chunks(order) if order > 1 else [unigrams]:
-                yield Finished(grams, columns["log_prob"], columns["backoff"] if order < len(self._orders) else None)
+                yield Finished(grams, columns["log_prob"], None if is_top else columns["backoff"])
 
 
-def _back_off(smoother: Smoother, table: Table, part: slice) -> Finished:
+def _back_off(smoother: Smoother, table: Contexts, part: slice) -> Finished:
     grams, values = table.rows(part)
     weights = backoff_weight(smoother.rest, values[:, TOTAL], values[:, KEPT], values[:, COVERED:].sum(axis=1))
     return Finished(grams, _log10(values[:, PROBABILITY]), _log10(weights))
 
 
-def _share_out(smoother: Smoother, below: Table, rows: Listed) -> tuple[Array, Array]:
+def _probabilities(smoother: Smoother, below: Contexts, rows: Retained) -> tuple[Array, Array]:
     """The second pass: the rows with their probabilities, ready to be contexts."""
     contexts, kept = below.find(rows.grams), rows.kept
     total = with_room(smoother.rest, contexts[:, TOTAL], contexts[:, KEPT])
     if smoother.rest is Rest.ALL:
         kept = kept + (total - contexts[:, KEPT]) * below.find(rows.grams, skip=1)[:, PROBABILITY]
-    return rows.grams, _values(smoother, kept / total, rows.head_start, 0)
+    return rows.grams, _values(smoother, kept / total, rows.initial_total, 0)
 
 
 def _values(smoother: Smoother, probability: Array | float, total: Array, kept: Array | float) -> Array:
@@ -193,7 +199,7 @@ def _values(smoother: Smoother, probability: Array | float, total: Array, kept: 
 
 
 def _width(smoother: Smoother) -> int:
-    return COVERED + (smoother.rest is Rest.UNSEEN)
+    return COVERED + 1 if smoother.rest is Rest.UNSEEN else COVERED
 
 
 def _log10(probs: Array) -> Array:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.errors import NgramkitError
-from ngramkit.native.jit import Array
-from ngramkit.storage.manifest import Manifest, Order
+from ngramkit.storage.manifest import SMALL_COUNTS, Manifest, Order
 
 
 class Seen(NamedTuple):
@@ -41,6 +41,9 @@ class Smoother(NamedTuple):
 
 
 ABSOLUTE_DISCOUNT = 0.75
+KATZ_CUTOFF = SMALL_COUNTS - 1
+KNESER_NEY_DISCOUNTS = 3  # For counts of one, two, and more.
+LEAST_UNCOVERED = 1e-12  # It stands in for zero, where the followers are all the words that there are.
 STUPID_WEIGHT = 0.4  # Brants et al., 2007.
 # The share of a context's occurrences that a truncated table is taken to list.
 USUALLY_LISTED, MOST_LISTED = 0.6, 0.98
@@ -75,11 +78,11 @@ def katz() -> Smoother:
     """Good-Turing's c* = (c + 1) n[c + 1] / n[c] for counts up to 5, with Katz's correction and back-off."""
 
     def kept(seen: Seen) -> Array:
-        c, n = np.arange(1, 6), np.array(seen.statistics.count_of_counts, float)
+        c, n = np.arange(1, KATZ_CUTOFF + 1), np.array(seen.statistics.count_of_counts, float)
         with np.errstate(all="ignore"):
-            common = 6 * n[5] / n[0]
+            common = (KATZ_CUTOFF + 1) * n[KATZ_CUTOFF] / n[0]
             discounts = c - (((c + 1) * n[1:] / n[:-1]) - c * common) / (1 - common)
-        return _less(seen.counts, [*_sane(discounts, c, 0.5), 0])
+        return _discounted(seen.counts, [*_usable(discounts, c, fallback=0.5), 0])
 
     return Smoother(kept, Rest.UNSEEN)
 
@@ -88,18 +91,20 @@ def kneser_ney() -> Smoother:
     """(a - D[a]) / total on adjusted counts, with Chen and Goodman's D[a] = a - (a + 1) Y n[a + 1] / n[a]."""
 
     def kept(seen: Seen) -> Array:
-        a, n = np.arange(1, 4), np.array(seen.statistics.count_of_adjusted[:4], float)
+        a = np.arange(1, KNESER_NEY_DISCOUNTS + 1)
+        n = np.array(seen.statistics.count_of_adjusted[: len(a) + 1], float)
         with np.errstate(all="ignore"):
             y = n[0] / (n[0] + 2 * n[1])
             discounts = a - (a + 1) * y * n[1:] / n[:-1]
-        return _less(seen.counts, _sane(discounts, a, a / 2))
+        return _discounted(seen.counts, _usable(discounts, a, fallback=a / 2))
 
     return Smoother(kept, adjusted=True)
 
 
 def with_room(rest: Rest, total: Array, kept: Array) -> Array:
     """Each context's total. Katz discounts no large count, so one that has only those gets one more, for the unseen."""
-    roomy: Array = total + (total == (kept if rest is Rest.UNSEEN else 0))
+    leaves_nothing = total == kept if rest is Rest.UNSEEN else total == 0
+    roomy: Array = total + leaves_nothing
     return roomy
 
 
@@ -108,11 +113,11 @@ def backoff_weight(rest: Rest, total: Array, kept: Array, covered: Array) -> Arr
     if rest is Rest.FIXED:
         return np.full(len(total), STUPID_WEIGHT)
     total = with_room(rest, total, kept)
-    weight: Array = (total - kept) / total / np.maximum(1 - covered, 1e-12)
+    weight: Array = (total - kept) / total / np.maximum(1 - covered, LEAST_UNCOVERED)
     return weight
 
 
-def stretch(total: Array, kept: Array) -> None:
+def raise_totals(total: Array, kept: Array) -> None:
     """Raise the totals of a truncated table to leave room for what it does not list.
 
     Its orders may come from different samples: SymSpell's bigram counts are ten times its unigrams'.
@@ -123,13 +128,13 @@ def stretch(total: Array, kept: Array) -> None:
     np.maximum(total, kept / MOST_LISTED, out=total)
 
 
-def _less(counts: Array, discounts: Array | list[float]) -> Array:
+def _discounted(counts: Array, discounts: Array | list[float]) -> Array:
     """Each count less its discount. The last discount serves all larger counts."""
     left: Array = counts - np.take(discounts, counts - 1, mode="clip")
     return left
 
 
-def _sane(discounts: Array, counts: Array, fallback: Array | float) -> Array:
+def _usable(discounts: Array, counts: Array, fallback: Array | float) -> Array:
     """A tiny corpus lacks the counts of counts for a usable discount, and gets a fixed one."""
     return np.where((discounts > 0) & (discounts < counts), discounts, fallback)
 

@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
+from ngramkit.arrays import Array
 from ngramkit.storage.stored import Stored
+from ngramkit.strings import Strings
 from ngramkit.tokens.definition import UNKNOWN_WORD
 from ngramkit.tokens.vocabulary import FIRST_WORD, Vocabulary, WordTable, find_words
 
-CHUNK = 1 << 17  # Rows at a time: few enough for numpy's temporaries to stay in the cache.
+CHUNK_ROWS = 1 << 17  # Rows at a time: few enough for numpy's temporaries to stay in the cache.
 
 
 class Words(NamedTuple):
@@ -39,7 +39,7 @@ def chunks(stored: Stored, order: int, words: WordTable) -> Iterator[Chunk]:
 
 
 def parts(size: int) -> Iterator[slice]:
-    return (slice(first, first + CHUNK) for first in range(0, size, CHUNK))
+    return (slice(first, first + CHUNK_ROWS) for first in range(0, size, CHUNK_ROWS))
 
 
 def choose_words(stored: Stored, min_count: int = 1, max_words: int | None = None) -> Words:
@@ -50,12 +50,12 @@ def choose_words(stored: Stored, min_count: int = 1, max_words: int | None = Non
         if max_words and sum(map(len, tables)) > 2 * max_words:
             tables = [_commonest(tables, max_words)]
     chosen = _commonest(tables, max_words)
-    vocabulary = Vocabulary(len(chosen) + 2)
+    vocabulary = Vocabulary(FIRST_WORD + len(chosen))
     is_word = pc.not_equal(chosen["w1"], UNKNOWN_WORD).to_numpy()
     ids = np.zeros(len(chosen), np.int32)
     ids[is_word] = vocabulary.add(Strings.from_arrow(chosen["w1"].filter(pa.array(is_word)).combine_chunks()))
     columns = {}
-    for name in chosen.column_names[2:]:
+    for name in chosen.drop_columns(["w1", "special"]).column_names:
         values = chosen[name].to_numpy()
         columns[name] = np.zeros(vocabulary.size, values.dtype)
         columns[name][ids] = values
@@ -72,4 +72,7 @@ def _unigrams(stored: Stored, min_count: int) -> Iterator[pa.Table]:
 def _commonest(tables: list[pa.Table], max_words: int | None) -> pa.Table:
     table = pa.concat_tables(tables).combine_chunks()
     table = table.sort_by([("special", "descending"), ("count", "descending"), ("w1", "ascending")])
-    return table[: max_words and max_words + pc.sum(table["special"][:FIRST_WORD]).as_py()]
+    if max_words is None:
+        return table
+    specials = pc.sum(table["special"][:FIRST_WORD]).as_py()
+    return table[: specials + max_words]

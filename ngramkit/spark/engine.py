@@ -18,9 +18,9 @@ from ngramkit.counting.job import LINES, Job, Parcel, Report
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.rounds import FirstStage, measured, run_round
 from ngramkit.reading.fields import as_lines
-from ngramkit.reading.formats import in_blocks
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import plan
+from ngramkit.reading.text import in_blocks
 from ngramkit.spark.messages import SCHEMA, Batches, Message, from_rows, partition_keys, to_rows
 from ngramkit.spark.session import DataFrame, SparkSession, one_line_errors, parallelism
 from ngramkit.spark.stages import described, shuffled

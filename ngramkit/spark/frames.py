@@ -8,8 +8,7 @@ import pyarrow as pa
 from ngramkit.counting.job import TASK_MEMORY, Job, min_counts_for, publish_counts
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model
-from ngramkit.native.scratch import parse_size
-from ngramkit.native.threads import one_thread
+from ngramkit.memory import parse_size
 from ngramkit.segmentation.segmenter import Segmenter
 from ngramkit.spark.engine import SparkEngine
 from ngramkit.spark.session import Column, DataFrame, one_line_errors
@@ -17,6 +16,7 @@ from ngramkit.spark.stages import described
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
+from ngramkit.threads import one_thread
 
 
 def count(

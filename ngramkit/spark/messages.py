@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
+from ngramkit.arrays import Array
+from ngramkit.strings import Strings
 
+KEYS_TRIED = 32  # For each partition. The chance that none of them lands in one is e**-32.
 ROW_BYTES = 1024
 BATCH_BYTES = 1 << 21
 COLUMNS = {"key": "int", "round": "int", "message": "long", "size": "long", "start": "long"}
@@ -48,7 +49,7 @@ def to_rows(messages: Iterable[Message]) -> Batches:
 def _batch(heads: list[tuple[int, ...]], data: bytearray) -> pa.RecordBatch:
     """Rows for some parts of messages. A head has the columns' values, then the part's place and size in `data`."""
     parts = np.array(heads, np.int64)
-    counts = -(-parts[:, -1] // ROW_BYTES)
+    counts = (parts[:, -1] + ROW_BYTES - 1) // ROW_BYTES
     *columns, starts, places, _ = np.repeat(parts, counts, axis=0).T
     within = (np.arange(len(starts)) - np.repeat(counts.cumsum() - counts, counts)) * ROW_BYTES
     kinds = (np.int32 if kind == "int" else np.int64 for kind in COLUMNS.values())
@@ -67,9 +68,9 @@ def from_rows(batches: Iterable[pa.RecordBatch]) -> Iterator[Message]:
         follows = (np.diff(names) == 0) & (np.diff(starts) == ROW_BYTES)
         firsts = np.flatnonzero(np.append(True, ~follows)[: len(batch)]).tolist()
         for first, stop in zip(firsts, [*firsts[1:], len(batch)], strict=False):
-            message, received = (
-                unfinished.pop(names[first]) if names[first] in unfinished else (bytearray(sizes[first]), 0)
-            )
+            if names[first] not in unfinished:
+                unfinished[names[first]] = bytearray(sizes[first]), 0
+            message, received = unfinished.pop(names[first])
             run = data[offsets[first] : offsets[stop]]
             message[starts[first] : starts[first] + len(run)] = run.data
             if received + len(run) < len(message):
@@ -86,7 +87,7 @@ def partition_keys(partitions: int) -> Array:
 
     Were Spark to hash in another way, some tasks would get several buckets: slower, but as right.
     """
-    tried = np.arange(32 * partitions, dtype=np.uint32)
+    tried = np.arange(KEYS_TRIED * partitions, dtype=np.uint32)
     keys = np.zeros(partitions, np.int32)
     keys[_murmur(tried).view(np.int32) % partitions] = tried
     return keys

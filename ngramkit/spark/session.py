@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from ngramkit.errors import NgramkitError, first_line, needing
+from ngramkit.errors import LONGEST_REASON, NgramkitError, first_line, needing
 
 with needing("spark"):
     import pandas  # noqa: F401  (mapInArrow refuses to run without it.)
@@ -18,6 +18,8 @@ with needing("spark"):
     from pyspark.sql import Column, DataFrame, SparkSession
 
 __all__ = ["Column", "DataFrame", "SparkSession", "is_submitted", "one_line_errors", "parallelism", "session"]
+
+MOST_CORES = 1 << 16
 
 _own_session = threading.Lock()
 
@@ -83,7 +85,7 @@ def parallelism(spark: SparkSession) -> int:
     try:
         return spark.sparkContext.defaultParallelism
     except PySparkException:
-        return spark.range(1 << 16).selectExpr("spark_partition_id()").distinct().count()
+        return spark.range(MOST_CORES).selectExpr("spark_partition_id()").distinct().count()
 
 
 @contextmanager
@@ -102,4 +104,4 @@ def one_line_errors() -> Iterator[None]:
                 f"the executors' Python lacks {missing[1]}; ship it with --archives, as docs/clusters.md shows"
             ) from error
         causes = re.findall(r"(?m)^(?:: |Caused by: )?[\w.]+(?:Error|Exception): (.*)", text) or [first_line(error)]
-        raise NgramkitError(f"the Spark job failed ({causes[-1][:300]}); see the executors' logs") from error
+        raise NgramkitError(f"the Spark job failed ({causes[-1][:LONGEST_REASON]}); see the executors' logs") from error

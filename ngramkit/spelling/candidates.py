@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, records
 from ngramkit.language.lattice import IMPOSSIBLE
 from ngramkit.native.bits import popcount, prefetch
-from ngramkit.native.jit import Array, helper, records
-from ngramkit.native.strings import decode
+from ngramkit.native.jit import helper
 from ngramkit.spelling.deletes import MOST_REMNANTS, SET_BITS, SET_MASK, Deletes, find_buckets, letter_bit
 from ngramkit.spelling.distance import edit_distance
 from ngramkit.spelling.edits import EDGE_LETTER, LONGEST_WORD, Edits, Grid, channel, number_pieces
 from ngramkit.spelling.sounds import sound_key, sound_out
+from ngramkit.strings import decode
 
 ENTRY = records(word=np.int32, log_prob=np.float32, start=np.int32, length=np.int32, outline=np.int32, sound=np.int32)
 # Its evidence is what the typed word says for it: its likeness, and once it is ranked, the error model too.

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, offsets_of
 from ngramkit.language.lattice import LOWEST
 from ngramkit.language.letters import letter_scores
 from ngramkit.language.scoring import Tokens, tokenized
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings, character_offsets, gather, offsets_of
 from ngramkit.segmentation.segmenter import Segmenter
 from ngramkit.spelling.candidates import CANDIDATE, Ranking
 from ngramkit.spelling.guards import GUARDED, NAME, styles_of
@@ -16,13 +15,14 @@ from ngramkit.spelling.odds import VERY_RARE, Odds
 from ngramkit.spelling.sentences import CANDIDATES, CHANGE, JOIN, SPLIT, Context, Suspects, Trellis, find_changes
 from ngramkit.spelling.suggesting import rank_all
 from ngramkit.spelling.tables import FORBIDDEN, Dictionary
+from ngramkit.strings import Strings, character_offsets, gather
 from ngramkit.tokens.definition import normalize
 from ngramkit.tokens.folding import folded
 from ngramkit.tokens.scan import Spans
 from ngramkit.tokens.vocabulary import UNKNOWN, find_spans
 
 SHORT_PIECE = -3.5  # A piece of one or two letters must have this log probability: `a` or `of`, but not `th`.
-RARE = -5.3  # The log probability of about the 12,000th word.
+RARE_LOG_PROB = -5.3  # The log probability of about the 12,000th word.
 NO_SUSPECTS = Suspects(*(np.zeros(1, kind) for kind in (np.int32, float, CANDIDATE, np.int64, np.int32)))
 
 
@@ -49,7 +49,7 @@ class Corrector(NamedTuple):
         suspects, slips = self._suspects(tokens, styles)
 
         sizes = np.diff(tokens.offsets)
-        is_rare = (model.arrays.unigrams["log_prob"][tokens.ids] < RARE) | (styles == NAME)
+        is_rare = (model.arrays.unigrams["log_prob"][tokens.ids] < RARE_LOG_PROB) | (styles == NAME)
         is_rare[slips] = False
         wariness = self.odds.erudite * _sums(is_rare, tokens.offsets) / (sizes + 5)
         context = Context(language, self.dictionary, model.words, self.odds, tokens, styles, suspects, wariness)

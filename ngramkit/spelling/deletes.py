@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, offsets_of, records
 from ngramkit.native.bits import mix, prefetch, scale
-from ngramkit.native.jit import Array, helper, records
-from ngramkit.native.strings import offsets_of
+from ngramkit.native.jit import helper
 
 POSTING = records(entry=np.int32, outline=np.int32)
 SET_BITS = 25  # An outline is the set of letters, folded into this many bits, and above it the length.
@@ -35,8 +35,8 @@ def build_deletes(keys: Array, outlines: Array, most: int) -> Deletes:
         hashed = np.zeros(len(keys), np.int64)
         for k in range(prefix):
             if k not in deleted:
-                hashed = np.where(keys[:, k], mix(hashed, keys[:, k]), hashed)  # type: ignore[arg-type]
-        found.append(scale(hashed, size) << 31 | entries)  # type: ignore[arg-type]
+                hashed = np.where(keys[:, k], mix(hashed, keys[:, k]), hashed)
+        found.append(scale(hashed, size) << 31 | entries)
     pairs = np.sort(np.concatenate(found))
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     postings = np.empty(len(pairs), POSTING)

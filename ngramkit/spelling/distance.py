@@ -1,6 +1,7 @@
 """The edit distance from one typed word to many others."""
 
-from ngramkit.native.jit import Array, helper
+from ngramkit.arrays import Array
+from ngramkit.native.jit import helper
 
 
 @helper

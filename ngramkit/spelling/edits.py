@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.language.lattice import IMPOSSIBLE
-from ngramkit.native.jit import Array, helper
+from ngramkit.native.jit import helper
 
 EDGE = " "
 EDGE_LETTER = 1  # Letter 0 is any that the lexicon lacks.

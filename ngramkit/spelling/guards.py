@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ngramkit.arrays import Array, read_only
 from ngramkit.language.scoring import Tokens
-from ngramkit.native.jit import Array, helper, kernel
-from ngramkit.native.strings import Strings, decode, read_only
+from ngramkit.native.jit import helper, kernel
 from ngramkit.spelling.edits import LONGEST_WORD
+from ngramkit.strings import Strings, decode
 from ngramkit.tokens.characters import DIGIT, LETTER
 from ngramkit.tokens.folding import LOWER, UPPER, Characters, characters
 
@@ -24,7 +25,7 @@ def styles_of(texts: Strings, tokens: Tokens) -> Array:
     return styles
 
 
-@kernel(patience=30_000)
+@kernel(microseconds=3, per_item_of="text")
 def _find_styles(text: Array, offsets: Array, tokens: Tokens, tables: Characters, signs: Array, styles: Array) -> None:
     starts, ends = tokens.spans
     for i in range(len(offsets) - 1):

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array
+from ngramkit.cache.array_files import Arrays
+from ngramkit.cache.bundles import flattened, frozen
 from ngramkit.language.model import Model
-from ngramkit.native.cache import Arrays, flattened, frozen
-from ngramkit.native.jit import Array, kernel
-from ngramkit.native.strings import Strings
+from ngramkit.native.jit import kernel
 from ngramkit.spelling.candidates import ENTRY, Lexicon, Ranking
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
 from ngramkit.spelling.edits import EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
@@ -18,6 +19,7 @@ from ngramkit.spelling.suggesting import rank_all
 from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, FORBIDDEN, OUTSIDE, Dictionary
 from ngramkit.storage.extras import read_extra
 from ngramkit.storage.stored import Stored
+from ngramkit.strings import Strings
 from ngramkit.tokens.characters import CODE_POINTS
 from ngramkit.tokens.definition import WORD, normalize, pattern
 from ngramkit.tokens.folding import code_points
@@ -120,7 +122,7 @@ def _alphabet(words: list[str], rules: Rules) -> str:
     return EDGE + "".join(letters[: 2**16 - 2])
 
 
-@kernel(patience=5000)
+@kernel(microseconds=20, per_item_of="entries")
 def _describe(entries: Array, letters: Array, sounds: Array, spare: Array, spelled: Array, sounded: Array) -> None:
     """Each entry's outline and sound, and its first letters and first sounds."""
     for i in range(len(entries)):

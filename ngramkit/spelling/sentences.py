@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, records
 from ngramkit.language.lattice import LOWEST, NONE, STATE, Language, begin, best_of, extend, find_bigram, follow
 from ngramkit.language.scoring import Tokens
-from ngramkit.native.jit import Array, helper, kernel, records
+from ngramkit.native.jit import helper, kernel
 from ngramkit.smoothing.arrays import MISSING
 from ngramkit.spelling.edits import LONGEST_WORD
 from ngramkit.spelling.guards import BLANK, GUARDED, NAME, OPENING
@@ -64,7 +65,7 @@ class Trellis(NamedTuple):
         return cls(states, np.empty(tokens + 3, np.int32), np.zeros(4 * LONGEST_WORD, np.uint8), np.zeros(1, np.int64))
 
 
-@kernel(patience=3000)
+@kernel(microseconds=30, per_item_of="ids")
 def find_changes(ids: Array, context: Context, trellis: Trellis, changes: Array) -> int:
     """Fill `changes`, each text's from last to first, and return how many there are."""
     states, chains, count = trellis.states, trellis.chains, 0
@@ -83,11 +84,11 @@ def find_changes(ids: Array, context: Context, trellis: Trellis, changes: Array)
                 changes[count].token, changes[count].action = first + at - width, action
                 changes[count].confidence = _confidence(context, states, chains[at], state, after)
                 count += 1
-            after, state = state, states[state].back + 0
+            after, state = state, states[state].back
             if action == SPLIT:
                 row = context.suspects.rows[first + at - 1]
                 for _ in range(context.suspects.piece_offsets[row] + 1, context.suspects.piece_offsets[row + 1]):
-                    after, state = state, states[state].back + 0
+                    after, state = state, states[state].back
             at -= width
     return count
 
@@ -96,8 +97,8 @@ def find_changes(ids: Array, context: Context, trellis: Trellis, changes: Array)
 def _offer_all(context: Context, trellis: Trellis, token: int, at: int, wariness: float) -> None:
     """Make a state for each reading of the token, which starts at boundary `at`."""
     odds, suspects = context.odds, context.suspects
-    word, row, style = context.tokens.ids[token] + 0, suspects.rows[token] + 0, context.styles[token]
-    _offer_word(context, trellis, trellis.chains[at] + 0, at + 1, word, suspects.own[row] if row >= 0 else 0.0, KEEP)
+    word, row, style = context.tokens.ids[token], suspects.rows[token], context.styles[token]
+    _offer_word(context, trellis, trellis.chains[at], at + 1, word, suspects.own[row] if row >= 0 else 0.0, KEEP)
     if style == GUARDED:
         return
     size = context.tokens.spans.ends[token] - context.tokens.spans.starts[token]
@@ -111,7 +112,7 @@ def _offer_all(context: Context, trellis: Trellis, token: int, at: int, wariness
     if joined != UNKNOWN:
         is_sound = row < 0 and suspects.rows[token + 1] < 0 and size > 1
         local = reluctance + odds.join + odds.sound_join * is_sound
-        _offer_word(context, trellis, trellis.chains[at] + 0, at + 2, joined, local, JOIN)
+        _offer_word(context, trellis, trellis.chains[at], at + 2, joined, local, JOIN)
 
 
 @helper
@@ -123,7 +124,7 @@ def _offer_candidates(context: Context, trellis: Trellis, row: int, at: int, dou
             excuse = 0.0 if is_name else 2 * max(odds.typical + found.evidence, 0.0)
             local = min(doubt + excuse, 0.0) + odds.fix + odds.evidence * found.evidence
             local += odds.familiar * (entries[found.entry].log_prob - USUAL)
-            _offer_entry(context, trellis, at, found.entry + 0, local)
+            _offer_entry(context, trellis, at, found.entry, local)
 
 
 @helper
@@ -131,12 +132,12 @@ def _offer_split(context: Context, trellis: Trellis, row: int, at: int, reluctan
     """Offer the words that the segmenter found, one state after another."""
     odds, pieces = context.odds, context.suspects.pieces
     first, stop = context.suspects.piece_offsets[row], context.suspects.piece_offsets[row + 1]
-    chain, commonest = trellis.chains[at] + 0, LOWEST
+    chain, commonest = trellis.chains[at], LOWEST
     for k in range(first, stop):
-        commonest = max(commonest, _unigram(context, pieces[k] + 0))
+        commonest = max(commonest, _unigram(context, pieces[k]))
     local = reluctance + odds.fix + odds.compound * (commonest < FUNCTION_WORD)
     for k in range(first, stop):
-        chain = _offer_word(context, trellis, chain, at + 1 if k + 1 == stop else NONE, pieces[k] + 0, local, SPLIT)
+        chain = _offer_word(context, trellis, chain, at + 1 if k + 1 == stop else NONE, pieces[k], local, SPLIT)
         local = odds.split
 
 
@@ -145,17 +146,17 @@ def _offer_confusions(context: Context, trellis: Trellis, token: int, at: int, w
     """Offer the words that this one is mistaken for, if the model has seen them beside a neighbour."""
     dictionary, odds, ids = context.dictionary, context.odds, context.tokens.ids
     first = dictionary.entry_of[ids[token]] * CONFUSIONS
-    before, after = trellis.states[best_of(trellis.states, trellis.chains[at])].word + 0, ids[token + 1] + 0
+    before, after = trellis.states[best_of(trellis.states, trellis.chains[at])].word, ids[token + 1]
     for k in range(first, first + CONFUSIONS if 0 <= first < len(dictionary.confusions) else first):
         other = dictionary.confusions[k]
         if other.entry < 0:
             continue
         entry = dictionary.lexicon.entries[other.entry]
-        sides = _seen_beside(context.language, before, entry.word + 0, after)
+        sides = _seen_beside(context.language, before, entry.word, after)
         if sides:
             local = wariness + odds.real_word + odds.confusion * other.evidence + odds.one_sided * (2 - sides)
-            local += odds.commoner * (entry.log_prob - _unigram(context, ids[token] + 0))
-            _offer_entry(context, trellis, at, other.entry + 0, local)
+            local += odds.commoner * (entry.log_prob - _unigram(context, ids[token]))
+            _offer_entry(context, trellis, at, other.entry, local)
 
 
 @helper
@@ -182,7 +183,7 @@ def _joined(context: Context, spare: Array, token: int) -> int:
 @helper
 def _offer_entry(context: Context, trellis: Trellis, at: int, number: int, local: float) -> None:
     entry = context.dictionary.lexicon.entries[number]
-    _offer(context, trellis, trellis.chains[at] + 0, at + 1, entry.word + 0, entry.log_prob + 0.0, local, number)
+    _offer(context, trellis, trellis.chains[at], at + 1, entry.word, entry.log_prob, local, number)
 
 
 @helper
@@ -208,18 +209,18 @@ def _offer(
 
 @helper
 def _unigram(context: Context, word: int) -> float:
-    log_prob: float = max(context.language.model.unigrams[word].log_prob + 0.0, LOWEST)
+    log_prob: float = max(context.language.model.unigrams[word].log_prob, LOWEST)
     return log_prob
 
 
 @helper
 def _confidence(context: Context, states: Array, chain: int, chosen: int, after: int) -> float:
     """The chosen state's share among all that end where it does, given the word that comes next."""
-    word = states[after].word + 0  # A text ends with a boundary, which is kept, so there is always one.
+    word = states[after].word  # A text ends with a boundary, which is kept, so there is always one.
     own, total = _with_next(context, states[chosen], word), 0.0
     while chain != NONE:
         total += 10.0 ** min(_with_next(context, states[chain], word) - own, 30.0)
-        chain = states[chain].next + 0
+        chain = states[chain].next
     return 1 / total
 
 

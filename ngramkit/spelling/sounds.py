@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.native.bits import mix
-from ngramkit.native.jit import Array, helper
+from ngramkit.native.jit import helper
 from ngramkit.spelling.edits import plain
 
 # Letters that stand for like sounds, in the Latin, Cyrillic and Greek alphabets.
@@ -24,7 +25,7 @@ def sound_out(sounds: Array, letters: Array, start: int, length: int, out: Array
     """The word's sounds, with no repeats and no vowels after the first letter. Return how many."""
     count = previous = 0
     for k in range(length):
-        sound = sounds[letters[start + k]] + 0
+        sound = sounds[letters[start + k]]
         out[count] = sound
         count += sound != previous and (sound != VOWEL or k == 0)
         previous = sound

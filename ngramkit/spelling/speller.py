@@ -2,23 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
+from ngramkit.arrays import Array, offsets_of
+from ngramkit.batches import ArrowTexts, Texts, arrow_strings, grouped, run_batch
 from ngramkit.errors import NgramkitError, check_top
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
-from ngramkit.native.batches import Texts, grouped, run_batch
-from ngramkit.native.jit import Array, Bound, PerThread, interpretable
-from ngramkit.native.strings import Strings, offsets_of
+from ngramkit.native.jit import Bound, interpretable
 from ngramkit.segmentation.segmenter import Segmenter, word_tuple
 from ngramkit.spelling.candidates import Ranking, Search
 from ngramkit.spelling.correcting import Change, Corrector, styled_like
+from ngramkit.spelling.dictionaries import dictionary_of
 from ngramkit.spelling.odds import COUNTED_ODDS, Odds
 from ngramkit.spelling.suggesting import ITSELF, UNUSED, Suggester, suggest_all, suggest_one
-from ngramkit.spelling.tables import dictionary_of
 from ngramkit.storage.places import Location
+from ngramkit.strings import Strings
+from ngramkit.threads import PerThread
 from ngramkit.tokens.definition import WORD, normalize, pattern
 
 if TYPE_CHECKING:
@@ -78,9 +80,15 @@ class Speller:
         """`text` with its spelling fixed, and all else as it was."""
         return self._corrected(Strings.of([text]))[0]
 
+    @overload
+    def correct_many(self, texts: ArrowTexts) -> "pa.Array": ...
+    @overload
+    def correct_many(self, texts: Iterable[str]) -> list[Corrected]: ...
+    @overload
+    def correct_many(self, texts: Iterable[str | None]) -> list[Corrected | None]: ...
     def correct_many(self, texts: Texts) -> Any:
         """`correct` for each text, on all cores."""
-        return run_batch(texts, self._corrected, list, lambda lines: Strings.of(lines).to_arrow().cast("string"))
+        return run_batch(texts, self._corrected, list, arrow_strings)
 
     def suggest(self, word: str, top: int = 5) -> list[Suggestion]:
         """The likeliest spellings of `word`, in its case pattern. A right word comes first itself."""
@@ -90,9 +98,15 @@ class Speller:
         bound, ranked = self._tools.own
         return [
             Suggestion(self._shown(word, found.entry), found.score)
-            for found in ranked[: bound.run(f"{top:c}{key}".encode(), bound.handle)]
+            for found in ranked[: bound.run(f"{top:c}{key}".encode(), bound.packed)]
         ]
 
+    @overload
+    def suggest_many(self, words: ArrowTexts, top: int = 5) -> "pa.Array": ...
+    @overload
+    def suggest_many(self, words: Iterable[str], top: int = 5) -> list[list[Suggestion]]: ...
+    @overload
+    def suggest_many(self, words: Iterable[str | None], top: int = 5) -> list[list[Suggestion] | None]: ...
     def suggest_many(self, words: Texts, top: int = 5) -> Any:
         """`suggest` for each word, on all cores. Arrow gets lists of structs with a word and a probability."""
         return run_batch(words, partial(self._ranked, top), _as_lists, _as_arrow, SUGGEST_BYTES)

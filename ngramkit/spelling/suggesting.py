@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, read_only
 from ngramkit.language.lattice import IMPOSSIBLE, LOWEST
-from ngramkit.native.jit import Array, helper, kernel
-from ngramkit.native.strings import Strings, read_only
+from ngramkit.native.jit import Packed, helper, kernel
 from ngramkit.spelling.candidates import CANDIDATE, Lexicon, Ranking, Search, insert, prior_of, rank
 from ngramkit.spelling.tables import FORBIDDEN
+from ngramkit.strings import Strings
 from ngramkit.tokens.vocabulary import UNKNOWN, WordTable, find_word, word_key
 
 UNUSED, ITSELF = -1, -2  # In place of an entry.
@@ -23,7 +24,7 @@ def rank_all(words: Strings, lexicon: Lexicon, ranking: Ranking, top: int) -> Ar
     return found.reshape(words.size, top)
 
 
-@kernel(patience=60)
+@kernel(microseconds=1700, per_item_of="text")
 def _rank_all(
     text: Array, offsets: Array, lexicon: Lexicon, ranking: Ranking, search: Search, top: int, found: Array
 ) -> None:
@@ -51,17 +52,18 @@ def suggest_all(words: Strings, suggester: Suggester, top: int) -> Array:
     return found.reshape(words.size, top)
 
 
-@kernel(patience=60)
+@kernel(microseconds=1700, per_item_of="text")
 def _suggest_all(text: Array, offsets: Array, suggester: Suggester, search: Search, top: int, found: Array) -> None:
     for i in range(len(offsets) - 1):
         for k in range(_suggest(text, offsets[i], offsets[i + 1], suggester, search, top)):
             found[i * top + k] = search.ranked[k]
 
 
-@kernel(patience=60)
-def suggest_one(request: Array, space: tuple[Suggester, Search]) -> int:
+@kernel(microseconds=1700, per_item_of="request")
+def suggest_one(request: Array, packed: Packed[tuple[Suggester, Search]]) -> int:
     """The request is a byte for how many are wanted, then the word. Return how many `search.ranked` holds."""
-    return _suggest(request, 1, len(request), space[0], space[1], request[0] + 0)
+    suggester, search = packed.bundle
+    return _suggest(request, 1, len(request), suggester, search, request[0])
 
 
 @helper

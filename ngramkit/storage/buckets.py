@@ -15,9 +15,9 @@ from urllib.parse import parse_qsl, unquote, urlencode
 import pyarrow.fs
 
 from ngramkit.errors import NgramkitError, TransferError, reporting
-from ngramkit.native.threads import in_threads
 from ngramkit.storage.remote import RemoteStore
 from ngramkit.storage.retrying import BUFFER, RemoteFile
+from ngramkit.threads import in_threads
 
 T = TypeVar("T")
 
@@ -113,7 +113,7 @@ class BucketStore(RemoteStore):
             self._run(upload)
 
     def _run(self, request: Callable[[Any], T]) -> T:
-        return self.patience.run(lambda: request(_connect(*self._root)[0]))
+        return self.retries.run(lambda: request(_connect(*self._root)[0]))
 
 
 class _ArrowFile:

@@ -14,11 +14,12 @@ from pathlib import Path
 from filelock import FileLock
 
 from ngramkit.errors import NgramkitError, TransferError, first_line, reporting
-from ngramkit.native.threads import in_threads
 from ngramkit.storage.manifest import NAME, Manifest
 from ngramkit.storage.places import Place, resolved
 from ngramkit.storage.stores import Store
+from ngramkit.threads import in_threads
 
+REQUESTS_AHEAD = 16  # For each thread, so that a slow request holds up no others.
 LOCK = "_lock"
 DRAFT = re.compile(r"_draft-[0-9a-f]{32}")
 # What our runs write, and what a file browser leaves behind.
@@ -80,7 +81,7 @@ class Draft:
         """Remove all that this run wrote and did not publish, unless it is finished."""
         if not self._is_kept:
             with suppress(OSError):
-                self._remove([self.folder.name], self.output.store.hurried())
+                self._remove([self.folder.name], self.output.store.without_retries())
         if not self.output.remote:
             for folder in *Path(self.output.path).glob("?grams"), Path(self.output.path):
                 with suppress(OSError):
@@ -107,7 +108,7 @@ class Draft:
             self.check_alone()
         except BaseException:  # Programs that read whole folders would count both models.
             with suppress(OSError):
-                _each(lambda name: store.hurried().withdraw(*self._paths(name)), placed, store)
+                _each(lambda name: store.without_retries().withdraw(*self._paths(name)), placed, store)
             raise
         place(NAME)
         return before
@@ -130,7 +131,7 @@ class Draft:
 
 
 def _each(request: Callable[[str], None], names: Iterable[str], store: Store) -> None:
-    list(in_threads(request, names, store.requests_at_once, ahead=16))
+    list(in_threads(request, names, store.requests_at_once, ahead=REQUESTS_AHEAD))
 
 
 @contextmanager

@@ -2,20 +2,19 @@
 
 import copy
 import shutil
-import uuid
 
 import pyarrow as pa
 
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
-from ngramkit.storage.tables import opened, write_table
+from ngramkit.storage.tables import opened_table, unique_name, write_table
 
 
 def read_extra(stored: Stored, kind: str) -> pa.Table | None:
     for name, size in stored.manifest.extras.items():
         if name.startswith(f"spelling/{kind}-"):
-            with stored.reading(), opened(stored.folder / name, size) as file:
+            with stored.reading(), opened_table(stored.folder / name, size) as file:
                 return file.read(use_threads=False)
     return None
 
@@ -30,7 +29,7 @@ def copy_files(stored: Stored, folder: Place) -> Manifest:
     """Copy a model into a draft, under new file names, and return the copy's manifest."""
 
     def copied(files: dict[str, int]) -> dict[str, int]:
-        names = {name: f"{name.rpartition('-')[0]}-{uuid.uuid4().hex[:12]}.parquet" for name in files}
+        names = {name: unique_name(name.rpartition("-")[0]) for name in files}
         for old, new in names.items():
             with (stored.folder / old).open() as source, (folder / new).create() as target:
                 shutil.copyfileobj(source, target)

@@ -15,14 +15,14 @@ with needing("explore"):
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+IMAGE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 STYLE: Any = {"axes.spines.top": False, "axes.spines.right": False, "axes.grid": True, "grid.alpha": 0.25}
 AS_TEXT: Any = {"parse_math": False}  # For users' words and names, where $x$ is no formula.
 
 
 def image_format(path: Location) -> str:
     place = Place.parse(path)
-    if (suffix := place.name.lower().rpartition(".")[2]) not in FORMATS:
+    if (suffix := place.name.lower().rpartition(".")[2]) not in IMAGE_FORMATS:
         raise NgramkitError(f"{place}: not the name of an image; end it with .png, .svg or .pdf")
     return suffix
 

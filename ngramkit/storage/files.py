@@ -12,7 +12,7 @@ from ngramkit.errors import NgramkitError
 from ngramkit.storage.draft import writing
 from ngramkit.storage.places import Place
 
-COMPRESSED = ("gz", "bz2", "xz", "zst")
+CODECS = ("gz", "bz2", "xz", "zst")
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def replacing(place: Place, overwrite: bool) -> Iterator[BinaryIO]:
     """A file that takes the place's name once it is closed. A name such as `.gz` has it compressed."""
     store, suffix = place.store, place.name.lower().rpartition(".")[2]
     draft = place if store.writes_whole else replace(place, path=f"{place.path}.{uuid.uuid4().hex[:8]}.part")
-    compression: Any = suffix if suffix in COMPRESSED else None
+    compression: Any = suffix if suffix in CODECS else None
     with writing(place):
         if not overwrite and place.files():
             raise NgramkitError(f"{place}: it exists already; add --overwrite to replace it")
@@ -34,4 +34,4 @@ def replacing(place: Place, overwrite: bool) -> Iterator[BinaryIO]:
         finally:
             if draft != place:
                 with suppress(OSError):
-                    store.hurried().delete(draft.path)
+                    store.without_retries().delete(draft.path)

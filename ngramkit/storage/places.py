@@ -101,5 +101,7 @@ def resolved(places: Iterable[Place]) -> list[str]:
         else:
             folders[folder] = folders.get(folder) or os.path.realpath(f"{folder}/").rstrip(os.sep)
             full = f"{folders[folder]}/{name}"
-        names.append((full if place.remote else os.path.normcase(full)).replace(os.sep, "/").rstrip("/") + "/")
+        if not place.remote:
+            full = os.path.normcase(full).replace(os.sep, "/")
+        names.append(full.rstrip("/") + "/")
     return names

@@ -8,7 +8,7 @@ from typing import BinaryIO, Self
 import pyarrow as pa
 
 from ngramkit.errors import TransferError
-from ngramkit.storage.retrying import BUFFER, Patience, RemoteFile, Resuming
+from ngramkit.storage.retrying import BUFFER, RemoteFile, Resuming, Retries
 from ngramkit.storage.stores import Store
 
 
@@ -16,16 +16,16 @@ class RemoteStore(Store):
     requests_at_once = 64
 
     def __init__(self, name: str) -> None:
-        self.name, self.patience = name, Patience()
+        self.name, self.retries = name, Retries()
 
     def remote_file(self, path: str) -> RemoteFile:
         raise NotImplementedError
 
     def open(self, path: str) -> BinaryIO:
-        return io.BufferedReader(Resuming(self.remote_file(path), self.patience), BUFFER)
+        return io.BufferedReader(Resuming(self.remote_file(path), self.retries), BUFFER)
 
     def open_for_arrow(self, path: str) -> pa.NativeFile:
-        return pa.PythonFile(Resuming(self.remote_file(path), self.patience), "r")
+        return pa.PythonFile(Resuming(self.remote_file(path), self.retries), "r")
 
     def files_under(self, path: str) -> dict[str, int]:
         return {}
@@ -39,7 +39,7 @@ class RemoteStore(Store):
     def delete_folder(self, path: str) -> None:
         pass
 
-    def hurried(self) -> Self:
+    def without_retries(self) -> Self:
         store = copy.copy(self)
-        store.patience = Patience(0)
+        store.retries = Retries(0)
         return store

@@ -9,13 +9,13 @@ from typing import Any, Protocol, TypeVar
 
 import tenacity
 
-from ngramkit.errors import NgramkitError, TransferError
+from ngramkit.errors import LONGEST_REASON, NgramkitError, TransferError
 
 T = TypeVar("T")
 
 SECONDS = 180.0  # Common Crawl throttles for minutes at a time.
 UNREACHED_SECONDS = 8.0  # A server that has never answered is more likely misspelled than down.
-LONGEST_WAIT = 15.0
+FIRST_WAIT, LONGEST_WAIT = 0.05, 15.0
 BUFFER = 1 << 23  # Each read of an object store is a request.
 # Arrow gives a store's answer only as text. Whatever is not known to be final is tried again.
 FINAL = re.compile(
@@ -34,7 +34,7 @@ def _seconds() -> float:
 
 
 @dataclass
-class Patience:
+class Retries:
     """How long one request is tried for. It travels to the executors with its store."""
 
     seconds: float = field(default_factory=_seconds)
@@ -44,7 +44,7 @@ class Patience:
         """The request's result, tried with random, doubling waits."""
         attempts = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_may_pass),
-            wait=tenacity.wait_random_exponential(0.05, min(LONGEST_WAIT, self.seconds / 4)),
+            wait=tenacity.wait_random_exponential(FIRST_WAIT, min(LONGEST_WAIT, self.seconds / 4)),
             stop=self._is_over,
             reraise=True,
         )
@@ -62,23 +62,22 @@ class Patience:
 
     def _is_over(self, state: tenacity.RetryCallState) -> bool:
         is_unreached = state.outcome and not self.has_answered and UNREACHED.search(str(state.outcome.exception()))
-        return (state.seconds_since_start or 0) >= min(
-            self.seconds, UNREACHED_SECONDS if is_unreached else self.seconds
-        )
+        limit = min(self.seconds, UNREACHED_SECONDS) if is_unreached else self.seconds
+        return (state.seconds_since_start or 0) >= limit
 
 
 def _may_pass(error: BaseException) -> bool:
     is_final = isinstance(error, FileNotFoundError | TransferError | NgramkitError | MemoryError | ValueError)
-    return isinstance(error, Exception) and not is_final and not FINAL.search(_said(error))
+    return isinstance(error, Exception) and not is_final and not FINAL.search(_unquoted(error))
 
 
-def _said(error: BaseException) -> str:
+def _unquoted(error: BaseException) -> str:
     """The message without what it quotes. A file's name may hold any word, and a URL a signature."""
     return re.sub(r"^When .*': |'[^']*'|https?://\S+", "", str(error))
 
 
 def _reason(error: BaseException) -> str:
-    return " ".join(_said(error).split())[:160] or type(error).__name__
+    return " ".join(_unquoted(error).split())[:LONGEST_REASON] or type(error).__name__
 
 
 class RemoteFile(Protocol):
@@ -93,8 +92,8 @@ class RemoteFile(Protocol):
 class Resuming(io.RawIOBase):
     """A remote file whose every read is retried from the same byte, so that nothing is lost or read twice."""
 
-    def __init__(self, file: RemoteFile, patience: Patience) -> None:
-        self._file, self._patience, self._position = file, patience, 0
+    def __init__(self, file: RemoteFile, retries: Retries) -> None:
+        self._file, self._retries, self._position = file, retries, 0
 
     def readable(self) -> bool:
         return True
@@ -103,7 +102,9 @@ class Resuming(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        origin = self._patience.run(self._file.size) if whence == os.SEEK_END else whence * self._position
+        origin: int | None = self._position if whence == os.SEEK_CUR else 0
+        if whence == os.SEEK_END:
+            origin = self._retries.run(self._file.size)
         if origin is None:
             raise TransferError("the server does not tell its size")
         self._position = origin + offset
@@ -117,7 +118,7 @@ class Resuming(io.RawIOBase):
         return self._position - start
 
     def _read(self, size: int) -> bytes:
-        return self._patience.run(lambda: self._file.read_at(size, self._position))
+        return self._retries.run(lambda: self._file.read_at(size, self._position))
 
     def close(self) -> None:
         self._file.close()

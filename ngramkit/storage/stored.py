@@ -1,12 +1,12 @@
 """A model folder, opened for reading."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from ngramkit.cache.folder import short_hash
 from ngramkit.errors import NgramkitError
 from ngramkit.storage.manifest import Manifest, read_manifest
 from ngramkit.storage.places import Location, Place
@@ -24,9 +24,19 @@ class Stored(NamedTuple):
     @classmethod
     def open(cls, location: Location | Place | None) -> "Stored":
         """The model at `location`. None, or "english" where no such folder exists, is the built-in one."""
-        built_in = location is None or (location == "english" and not Path("english").exists())
-        folder = Place.parse(ENGLISH if built_in or location is None else location)
+        if location is None or (location == "english" and not Path("english").exists()):
+            location = ENGLISH
+        folder = Place.parse(location)
         return cls(folder, read_manifest(folder))
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.folder == Place.parse(ENGLISH)
+
+    @property
+    def portable_folder(self) -> Place | None:
+        """The folder, or None for the built-in model, which lies somewhere else on another machine."""
+        return None if self.is_built_in else self.folder
 
     def rows(self, order: int) -> Iterator["Rows"]:
         """The n-grams of one order, a few million at a time."""
@@ -36,7 +46,8 @@ class Stored(NamedTuple):
         found = (rows for name, size in table.files.items() for rows in read_rows(self.folder / name, size, order))
         with self.reading():
             for rows in found:
-                if (seen := seen + len(rows.grams)) > table.rows:
+                seen += len(rows.grams)
+                if seen > table.rows:
                     break
                 yield rows
         if seen != table.rows:
@@ -61,13 +72,17 @@ class Stored(NamedTuple):
 
     def identity(self) -> str:
         """What tells this model from any other, on any machine. Every run names its files afresh."""
-        return hashlib.sha256(self.manifest.to_json()).hexdigest()[:16]
+        return short_hash(self.manifest.to_json())
 
     def fingerprint(self) -> str:
-        """A name for the content on this machine: the identity, and the times that show an edit in place."""
-        times = []
-        if not self.folder.remote:
+        """A name for the content on this machine: the identity, and what shows an edit in place.
+
+        Times are in whole seconds, which is all that a container's image keeps.
+        """
+        stamps = []
+        if not (self.folder.remote or self.is_built_in):
             for name in self.manifest.files:
                 with suppress(OSError):
-                    times.append(os.stat(f"{self.folder.path}/{name}").st_mtime_ns)  # noqa: PTH116
-        return hashlib.sha256(f"{self.identity()} {times}".encode()).hexdigest()
+                    status = os.stat(f"{self.folder.path}/{name}")  # noqa: PTH116
+                    stamps.append((status.st_size, int(status.st_mtime)))
+        return short_hash(f"{self.identity()} {stamps}".encode())

@@ -61,7 +61,7 @@ class Store:
     def delete_folder(self, path: str) -> None:
         shutil.rmtree(path, ignore_errors=True)
 
-    def hurried(self) -> Self:
+    def without_retries(self) -> Self:
         """The same store, but giving up at its first fault. It is for tidying up after a failure."""
         return self
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ngramkit.arrays import Array
 from ngramkit.errors import AccessError, NgramkitError, TransferError, first_line
-from ngramkit.native.jit import Array
 from ngramkit.storage.draft import writing
 from ngramkit.storage.manifest import Order
 from ngramkit.storage.places import Place
@@ -20,6 +20,8 @@ from ngramkit.tokens.definition import END, START
 from ngramkit.tokens.vocabulary import BOUNDARY
 
 ROW_GROUP = 1 << 22  # Each group repeats the dictionary of words, and is read whole.
+MAX_DICTIONARY_BYTES = 1 << 30
+COMPACT_LEVEL = 19  # Of zstd.
 OTHER_COLUMNS = {"preceders", "pruned_followers", "pruned_weight", "log_prob", "backoff"}
 
 
@@ -52,9 +54,14 @@ def word_columns(order: int) -> list[str]:
     return [f"w{k + 1}" for k in range(order)]
 
 
+def unique_name(stem: str) -> str:
+    """A file name that no other attempt uses. `draft.OURS` knows its form."""
+    return f"{stem}-{uuid.uuid4().hex[:12]}.parquet"
+
+
 def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False) -> dict[str, int]:
     """Write a file under a name of its own, and return its manifest entry. `compact` is slow and small."""
-    name = f"{stem}-{uuid.uuid4().hex[:12]}.parquet"
+    name = unique_name(stem)
     place = folder / name
     words = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
     strings = [field.name for field in table.schema if pa.types.is_large_string(field.type)]
@@ -66,9 +73,9 @@ def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False
             file,
             row_group_size=ROW_GROUP,
             use_dictionary=words + numbers,
-            dictionary_pagesize_limit=1 << 30,
+            dictionary_pagesize_limit=MAX_DICTIONARY_BYTES,
             compression="zstd" if compact else dict.fromkeys(table.column_names, "snappy"),
-            compression_level=19 if compact else None,
+            compression_level=COMPACT_LEVEL if compact else None,
             column_encoding=dict.fromkeys(strings, "DELTA_BYTE_ARRAY") if compact else None,
             write_statistics=False,
             write_page_checksum=True,
@@ -94,9 +101,11 @@ def as_table(rows: Rows) -> pa.Table:
     words = {}
     for k, name in enumerate(word_columns(order)):
         used = np.zeros(len(rows.words), bool)  # Writing a dictionary costs far more than trimming it.
-        used[ids := rows.grams[:, k].astype(np.intp)] = True
+        ids = rows.grams[:, k].astype(np.intp)
+        used[ids] = True
         dictionary = _marked(rows.words.filter(pa.array(used)), START if k + 1 < order else END)
-        words[name] = pa.DictionaryArray.from_arrays((np.cumsum(used, dtype=np.int32) - 1)[ids], dictionary, safe=False)
+        new_ids = np.cumsum(used, dtype=np.int32) - 1
+        words[name] = pa.DictionaryArray.from_arrays(new_ids[ids], dictionary, safe=False)
     return pa.table(words | rows.columns)
 
 
@@ -105,7 +114,7 @@ def _marked(words: pa.Array, marker: str) -> pa.Array:
 
 
 @contextmanager
-def opened(place: Place, size: int, words: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
+def opened_table(place: Place, size: int, words: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
     """One file of a model, checked against its listed size and, as it is read, its checksums."""
     try:
         with place.open_for_arrow() as file:
@@ -121,7 +130,7 @@ def opened(place: Place, size: int, words: Sequence[str] = ()) -> Iterator[pq.Pa
 def read_rows(place: Place, size: int, order: int, most: int = ROW_GROUP) -> Iterator[Rows]:
     """The rows of one file, up to `most` at a time. The unigram <s> only repeats </s>, and is left out."""
     names = word_columns(order)
-    with opened(place, size, names if order > 1 else ()) as file:
+    with opened_table(place, size, names if order > 1 else ()) as file:
         found = file.schema_arrow.names  # The footer has no checksum of its own.
         if found[: order + 1] != [*names, "count"] or not OTHER_COLUMNS.issuperset(found[order + 1 :]):
             raise ValueError(f"it has the columns {found}")

@@ -5,6 +5,7 @@ import hashlib
 import os
 import threading
 from contextlib import closing
+from http import HTTPStatus
 from urllib.parse import quote
 
 import requests
@@ -13,7 +14,7 @@ from ngramkit.errors import TransferError
 from ngramkit.storage.remote import RemoteStore
 
 TIMEOUT = 60
-CHUNK = 1 << 18  # At most this much is fetched again after a dropped connection.
+READ_BYTES = 1 << 18  # At most this much is fetched again after a dropped connection.
 UNTOLD_SIZE = 1 << 24  # A guess, for planning.
 
 _own = threading.local()
@@ -33,7 +34,7 @@ class WebStore(RemoteStore):
     def size(self, path: str) -> int | None:
         try:
             with closing(self.remote_file(path)) as file:
-                size = self.patience.run(file.size)
+                size = self.retries.run(file.size)
         except FileNotFoundError:
             return None
         return UNTOLD_SIZE if size is None else size
@@ -73,7 +74,7 @@ class Download:
         if self._response is None:
             return b""
         try:
-            data: bytes = self._response.raw.read(min(size, CHUNK))
+            data: bytes = self._response.raw.read(min(size, READ_BYTES))
             if not data and self._position < (self._size or 0):
                 raise EOFError
         except Exception as error:
@@ -86,16 +87,19 @@ class Download:
         self.close()
         response = _get(self._url, {"Accept-Encoding": "identity", **({"Range": f"bytes={offset}-"} if offset else {})})
         status, headers = response.status_code, response.headers
-        self._position = offset if status in (206, 416) else 0
-        if status not in (200, 206):
+        is_partial = status == HTTPStatus.PARTIAL_CONTENT
+        is_past_the_end = status == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE
+        self._position = offset if is_partial or is_past_the_end else 0
+        if status != HTTPStatus.OK and not is_partial:
             response.close()
-            if status in (404, 410):
+            if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
                 raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
-            if status == 416:  # The offset is past the end.
+            if is_past_the_end:
                 return
             raise ConnectionError(f"HTTP {status} {response.reason}")
-        told = headers.get("Content-Range", "").rpartition("/")[2] if status == 206 else headers.get("Content-Length")
-        size, version = int(told) if told and told.isdecimal() else self._size, headers.get("ETag", self._version)
+        told = headers.get("Content-Range", "").rpartition("/")[2] if is_partial else headers.get("Content-Length")
+        size = int(told) if told and told.isdecimal() else self._size
+        version = headers.get("ETag", self._version)
         if self._size not in (None, size) or self._version not in (None, version):
             raise TransferError("it changed while it was being read")
         self._response, self._size, self._version = response, size, version

@@ -1,13 +1,12 @@
 """The definition's character classes, as a table for kernels."""
 
 import sys
-import unicodedata
 from functools import cache
 
 import numpy as np
 
-from ngramkit.native.cache import cached
-from ngramkit.native.jit import Array
+from ngramkit.arrays import Array
+from ngramkit.cache.indexes import cached
 from ngramkit.tokens import definition
 
 CODE_POINTS = sys.maxunicode + 1
@@ -30,10 +29,7 @@ CLASSES = {
 @cache
 def character_kinds() -> Array:
     """The kind of each code point."""
-    import regex
-
-    content = f"{CLASSES} {regex.__version__} {unicodedata.unidata_version}"
-    return cached("characters", content, "", lambda: {"kinds": classify(CLASSES)})["kinds"]
+    return cached("characters", "", "", lambda: {"kinds": classify(CLASSES)})["kinds"]
 
 
 def classify(classes: dict[int, str]) -> Array:

@@ -16,6 +16,7 @@ LETTERS = r"\p{L}"
 # Marks carry the vowels of Thai and Bengali. Persian and Indic words hold joiners, and typeset
 # ones hold soft hyphens.
 MARKS = r"\p{M}\u200c\u200d\u00ad"
+SOFT_HYPHEN = "\u00ad"
 DIGITS = r"\p{Nd}"
 APOSTROPHES = "'’"
 # These end a sentence unless a letter or digit follows, as in example.com and 3.14.
@@ -26,6 +27,7 @@ BREAKS = r"\n\v\f\r\x85\u2028\u2029。！？।॥؟۔።։"
 _RUN = f"[{LETTERS}][{LETTERS}{MARKS}]*"
 WORD = f"{_RUN}(?:[{APOSTROPHES}]{_RUN})*"
 NUMBER = f"[{DIGITS}]+(?:[.,][{DIGITS}]+)*"
+TOKEN = f"{WORD}|{NUMBER}"
 SENTENCE_END = f"[{BREAKS}]|[{STOPS}](?![{LETTERS}{DIGITS}])"
 # Cut at such a place, a text's two parts have the tokens and the sentence ends of the whole: after a sign that
 # joins nothing, between a letter and a digit, or before a sign that cannot continue what stands before it.
@@ -46,18 +48,30 @@ def sentences(text: str) -> list[list[str]]:
 
 def tokens(text: str) -> list[str]:
     """The normalised words and numbers of `text`."""
-    return [normalize(token) for token in pattern(f"{WORD}|{NUMBER}").findall(text)]
+    return [normalize(token) for token in pattern(TOKEN).findall(text)]
 
 
 def normalize(token: str) -> str:
     """The form in which a token is counted and looked up."""
-    return unicodedata.normalize("NFC", token.replace("’", "'").replace("\u00ad", "").lower())
+    if token.isascii():
+        return token.lower()
+    return unicodedata.normalize("NFC", token.replace("’", "'").replace(SOFT_HYPHEN, "").lower())
+
+
+def normalize_text(text: str) -> str:
+    """`text` with each of its tokens in normal form."""
+    whole = normalize(text)
+    # That is the same as token by token, unless it drops or joins characters, or picks a form of sigma by its context.
+    if text.isascii() or (len(whole) == len(text) and SOFT_HYPHEN not in text and "Σ" not in text):
+        return whole
+    return pattern(TOKEN).sub(lambda token: normalize(token[0]), text)
 
 
 def last_cut(data: bytes) -> int:
     """A late place where UTF-8 text may be cut, at a line end if it has one; or zero."""
-    if end := data.rfind(b"\n") + 1 or data.rfind(b"\r") + 1 or data.rfind(b" ") + 1:
-        return end
+    for gap in b"\n", b"\r", b" ":
+        if (at := data.rfind(gap)) >= 0:
+            return at + 1
     text = data.decode(errors="surrogateescape")
     found = None if text.isalpha() else pattern(CUT).search(text)
     return len(text[: found.start()].encode(errors="surrogateescape")) if found else 0

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.native.cache import Arrays, cached
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
+from ngramkit.arrays import Array
+from ngramkit.cache.array_files import Arrays
+from ngramkit.cache.indexes import cached
+from ngramkit.strings import MAX_ASCII, Strings, is_continuation
 from ngramkit.tokens.characters import CODE_POINTS, DIGIT, LETTER, MARK, character_kinds, classify
+from ngramkit.tokens.definition import SOFT_HYPHEN
 
 POINT_BITS = 21
+MOST_FOLDED = 3  # The code points that fit in one 64-bit number.
 POINT_MASK = (1 << POINT_BITS) - 1
 ACCENTS = range(0x300, 0x370)  # Other marks, such as Thai vowels, are letters in their own right.
 
@@ -23,7 +26,7 @@ class Characters(NamedTuple):
 
     kinds: Array
     shapes: Array
-    folds: Array  # Up to three code points, the first in the low bits; none for an accent.
+    folds: Array  # Up to MOST_FOLDED code points, the first in the low bits; none for an accent.
 
 
 @cache
@@ -39,14 +42,15 @@ def characters_with_numerals() -> Characters:
 
 @cache
 def _tables() -> Arrays:
-    return cached("folding", unicodedata.unidata_version, "", _build)
+    return cached("folding", "", "", _build)
 
 
 def code_points(words: Strings) -> tuple[Array, Array]:
     """The words' code points, end to end, and where each word's begin."""
-    continues = words.data & 0xC0 == 0x80
+    continues = is_continuation(words.data)
     points = words.data[~continues].astype(np.int32)
-    points[points > 127] = np.frombuffer(words.data[words.data > 127].tobytes().decode().encode("utf-32-le"), "<i4")
+    beyond_ascii = words.data[words.data > MAX_ASCII].tobytes().decode()
+    points[points > MAX_ASCII] = np.frombuffer(beyond_ascii.encode("utf-32-le"), "<i4")
     return points, words.offsets - np.searchsorted(np.flatnonzero(continues), words.offsets)
 
 
@@ -57,8 +61,8 @@ def folded(words: Strings) -> tuple[Array, Array]:
     letters = folds.astype(np.int32) & POINT_MASK
     # The few code points that fold to several letters, or to none.
     longer, dropped = np.flatnonzero(folds > POINT_MASK), np.flatnonzero(letters == 0)
-    extra = folds[longer, None] >> POINT_BITS * np.array([1, 2]) & POINT_MASK
-    places = np.repeat(longer, 2)[extra.reshape(-1) > 0]
+    extra = (folds[longer, None] >> POINT_BITS * np.arange(1, MOST_FOLDED)) & POINT_MASK
+    places = np.repeat(longer, MOST_FOLDED - 1)[extra.reshape(-1) > 0]
     letters = np.insert(letters, places + 1, extra[extra > 0])
     return letters[letters != 0], offsets + np.searchsorted(places, offsets) - np.searchsorted(dropped, offsets)
 
@@ -72,9 +76,9 @@ def _build() -> Arrays:
         plain = unicodedata.normalize("NFKD", typed.casefold()).casefold()
         if plain != typed:
             letters = [ord(c) for c in plain if ord(c) not in ACCENTS and kinds[ord(c)] in (LETTER, DIGIT, MARK)]
-            if 0 < len(letters) <= min(3, len(typed.encode())):  # So a text has no more letters than bytes.
+            if 0 < len(letters) <= min(MOST_FOLDED, len(typed.encode())):  # No more letters than bytes.
                 folds[point] = sum(letter << k * POINT_BITS for k, letter in enumerate(letters))
-    folds[[*ACCENTS, 0xAD]] = 0
+    folds[[*ACCENTS, ord(SOFT_HYPHEN)]] = 0
     numerals = np.flatnonzero((shapes == NUMERAL) & (kinds != DIGIT))
     with_numerals = kinds.copy()
     with_numerals[numerals], folds[numerals] = DIGIT, numerals

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.native.jit import Array, Kernel, helper
-from ngramkit.native.strings import Strings, decode, read_only
+from ngramkit.arrays import Array, read_only
+from ngramkit.native.jit import helper, kernel
+from ngramkit.strings import Strings, decode
 from ngramkit.tokens.characters import APOSTROPHE, BREAK, COMMA, DIGIT, GAP, LETTER, MARK, STOP, character_kinds
 
 
@@ -14,6 +15,10 @@ class Spans(NamedTuple):
 
     starts: Array
     ends: Array
+
+    @classmethod
+    def of(cls, strings: Strings) -> "Spans":
+        return cls(strings.offsets[:-1], strings.offsets[1:])
 
 
 def scan(text: Array, mid_sentence: bool = False) -> Spans:
@@ -42,7 +47,7 @@ def find_tokens(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spa
     runs, at, previous = 0, 0, GAP
     while at < len(text):
         point, width = decode(text, at)
-        role = kinds[point] + 0
+        role = kinds[point]
         if role > DIGIT:
             role = role_at(text, at + width, len(text), kinds, role, previous)
         spans.starts[runs], roles[runs] = at, role
@@ -54,14 +59,15 @@ def find_tokens(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spa
     count = 0
     for run in range(runs):
         start, end, is_token = spans.starts[run], spans.starts[run + 1], roles[run] >= LETTER
-        spans.starts[count], spans.ends[count] = start, end if is_token else start
+        spans.starts[count] = start
+        spans.ends[count] = end if is_token else start
         ends_sentence = mid_sentence & (roles[run] == BREAK)
         count += is_token | ends_sentence
-        mid_sentence = is_token | (mid_sentence ^ ends_sentence)
+        mid_sentence = is_token | (mid_sentence != ends_sentence)
     return count
 
 
-_find_tokens = Kernel(find_tokens, patience=200_000)
+_find_tokens = kernel(microseconds=0.5, per_item_of="text")(find_tokens)
 
 
 @helper
@@ -74,4 +80,5 @@ def role_at(text: Array, after: int, end: int, kinds: Array, kind: int, previous
         return LETTER if previous == LETTER and following == LETTER else GAP
     if kind != STOP and previous == DIGIT and following == DIGIT:
         return DIGIT
-    return GAP if kind == COMMA or LETTER <= following <= DIGIT else BREAK
+    word_follows = LETTER <= following <= DIGIT
+    return GAP if kind == COMMA or word_follows else BREAK

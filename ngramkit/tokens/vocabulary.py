@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, read_only, records
 from ngramkit.errors import NgramkitError
 from ngramkit.native.bits import LOOKAHEAD, load_seven, mix, prefetch, scale
-from ngramkit.native.jit import Array, helper, kernel, records
-from ngramkit.native.strings import Strings, read_only
+from ngramkit.native.jit import helper, kernel
+from ngramkit.strings import Strings
 from ngramkit.tokens.definition import UNKNOWN_WORD, normalize
 from ngramkit.tokens.scan import Spans
 
@@ -18,10 +19,15 @@ if TYPE_CHECKING:
 UNKNOWN, BOUNDARY, FIRST_WORD = range(3)
 
 # A word of up to seven bytes is its own key, so most lookups touch only their slot.
-SLOT = records(key=np.int64, id=np.int32, start=np.uint32)
-LONG = 1 << 62
+WORD_SLOT = records(key=np.int64, id=np.int32, start=np.uint32)
+CHUNK_BYTES = 7
+LONG = 1 << 62  # It marks the key of a longer word, which has 30 bits of its length above 32 of its hash.
+LENGTH_MASK, HASH_BITS = (1 << 30) - 1, 32
+MAX_LOAD = 2 / 3
+SPARE_SLOTS = 16
+WORDS_TO_A_CALL = 2048
 BATCH = 1 << 16
-MAX_BYTES = 2**32 - 1  # Of all the words, as a slot holds a start in 32 bits.
+MAX_VOCABULARY_BYTES = 2**32 - 1  # Of all the words, as a slot holds a start in 32 bits.
 
 
 class WordTable(NamedTuple):
@@ -39,11 +45,11 @@ class Vocabulary:
         offsets = np.array([0, len(UNKNOWN_WORD), len(UNKNOWN_WORD)], np.int64)
         data = np.empty(len(UNKNOWN_WORD) + text_bytes, np.uint8)
         data[: len(UNKNOWN_WORD)] = bytearray(UNKNOWN_WORD, "ascii")
-        self._table = WordTable(np.zeros(2 * expected + 16, SLOT), data, offsets)
+        self._table = WordTable(np.zeros(2 * expected + SPARE_SLOTS, WORD_SLOT), data, offsets)
 
     def add(self, words: Strings) -> Array:
         """The id of each word."""
-        return self.add_spans(words.data, Spans(words.offsets[:-1], words.offsets[1:]))
+        return self.add_spans(words.data, Spans.of(words))
 
     def add_spans(self, text: Array, spans: Spans) -> Array:
         """The id of each span of `text`."""
@@ -72,10 +78,10 @@ class Vocabulary:
 
     def _reserve(self, words: int, size: int) -> None:
         slots, data, offsets = self._table
-        if offsets[self.size] + size > MAX_BYTES:
+        if offsets[self.size] + size > MAX_VOCABULARY_BYTES:
             raise NgramkitError("the distinct words are over the limit of 4 GB; use --min-count or --max-words")
-        if 3 * (self.size + words) > 2 * len(slots):
-            old, slots = slots, np.zeros(3 * (self.size + words), SLOT)
+        if (needed := (self.size + words) / MAX_LOAD) > len(slots):
+            old, slots = slots, np.zeros(round(2 * needed), WORD_SLOT)
             _move(old, slots)
         data, offsets = _grown(data, offsets[self.size] + size), _grown(offsets, self.size + words + 1)
         self._table = WordTable(slots, data, offsets)
@@ -91,7 +97,7 @@ def _grown(array: Array, needed: int) -> Array:
 
 def find_words(table: WordTable, words: Strings) -> Array:
     """The id of each word, or UNKNOWN."""
-    return find_spans(table, words.data, Spans(words.offsets[:-1], words.offsets[1:]))
+    return find_spans(table, words.data, Spans.of(words))
 
 
 def find_spans(table: WordTable, text: Array, spans: Spans) -> Array:
@@ -114,21 +120,21 @@ def normalized(words: "pa.Array") -> "pa.Array":
 
     is_other = pc.invert(pc.string_is_ascii(words))
     others = Strings.from_arrow(words.filter(is_other))
-    parts = (others.part(first, first + 2048) for first in range(0, others.size, 2048))
+    parts = (others.part(first, first + WORDS_TO_A_CALL) for first in range(0, others.size, WORDS_TO_A_CALL))
     text = b"".join(normalize(part.to_lines().tobytes().decode()).encode() for part in parts)
     return pc.replace_with_mask(pc.ascii_lower(words), is_other, Strings.from_lines(text).to_arrow().cast(words.type))
 
 
-@kernel(patience=300_000)
+@kernel(microseconds=0.3, per_item_of="text")
 def _fill_keys(text: Array, spans: Spans, keys: Array) -> None:
     for i in range(len(keys)):
         keys[i] = word_key(text, spans.starts[i], spans.ends[i])
 
 
-@kernel(patience=300_000)
+@kernel(microseconds=0.3, per_item_of="text")
 def _add(text: Array, keys: Array, spans: Spans, table: WordTable, size: int, ids: Array) -> int:
     for i in range(len(keys)):
-        prefetch(table.slots, _home(table.slots, keys[min(i + LOOKAHEAD, len(keys) - 1)]))
+        _prefetch_ahead(table, keys, i)
         start, end = spans.starts[i], spans.ends[i]
         slot = table.slots[_probe(table, keys[i], text, start, end)]
         if slot.id == UNKNOWN and start == end:
@@ -143,14 +149,14 @@ def _add(text: Array, keys: Array, spans: Spans, table: WordTable, size: int, id
     return size
 
 
-@kernel(patience=300_000)
+@kernel(microseconds=0.3, per_item_of="text")
 def _find(text: Array, keys: Array, spans: Spans, table: WordTable, ids: Array) -> None:
     for i in range(len(keys)):
-        prefetch(table.slots, _home(table.slots, keys[min(i + LOOKAHEAD, len(keys) - 1)]))
+        _prefetch_ahead(table, keys, i)
         ids[i] = find_word(table, keys[i], text, spans.starts[i], spans.ends[i])
 
 
-@kernel(patience=200_000)
+@kernel(microseconds=0.5, per_item_of="old")
 def _move(old: Array, slots: Array) -> None:
     for i in range(len(old)):
         if old[i].id != UNKNOWN:
@@ -171,24 +177,31 @@ def find_word(table: WordTable, key: int, text: Array, start: int, end: int) -> 
 def word_key(text: Array, start: int, end: int) -> int:
     """The bytes of a short word; or a long word's length and hash, marked LONG."""
     key = _chunk(text, start, end)
-    if end - start <= 7:
+    if end - start <= CHUNK_BYTES:
         return key
     key = mix(0, key)
-    for at in range(start + 7, end, 7):
+    for at in range(start + CHUNK_BYTES, end, CHUNK_BYTES):
         key = mix(key, _chunk(text, at, end))
-    return LONG | ((end - start) & 0x3FFFFFFF) << 32 | key >> 31
+    length = (end - start) & LENGTH_MASK
+    return LONG | length << HASH_BITS | key >> (63 - HASH_BITS)
 
 
 @helper
 def _chunk(text: Array, start: int, end: int) -> int:
-    """Up to seven bytes of `text[start:end]` as a number."""
-    size = min(end - start, 7)
-    if start + 8 <= len(text):
+    """Up to CHUNK_BYTES of `text[start:end]` as a number."""
+    size = min(end - start, CHUNK_BYTES)
+    if start + CHUNK_BYTES < len(text):
         return load_seven(text, start) & ((1 << 8 * size) - 1)
     chunk = 0
     for k in range(size):
         chunk |= text[start + k] << 8 * k
     return chunk
+
+
+@helper
+def _prefetch_ahead(table: WordTable, keys: Array, i: int) -> None:
+    ahead = min(i + LOOKAHEAD, len(keys) - 1)
+    prefetch(table.slots, _home(table.slots, keys[ahead]))
 
 
 @helper
@@ -212,6 +225,6 @@ def _probe(table: WordTable, key: int, text: Array, start: int, end: int) -> int
 @helper
 def _same(data: Array, first: int, text: Array, start: int, end: int) -> bool:
     differences = 0
-    for k in range(0, end - start, 7):
+    for k in range(0, end - start, CHUNK_BYTES):
         differences |= _chunk(data, first + k, first + end - start) ^ _chunk(text, start + k, end)
     return differences == 0

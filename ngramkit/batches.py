@@ -1,25 +1,40 @@
 """The `_many` calls: a list gives a list, an Arrow array gives an Arrow array, and nulls stay null."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.errors import NgramkitError
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings
-from ngramkit.native.threads import cores, in_threads
+from ngramkit.strings import Strings
+from ngramkit.threads import cores, in_threads
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 T = TypeVar("T")
-Texts = Iterable[Any]  # Strings and Nones, or an Arrow array of strings.
 PART_BYTES = 1 << 17
-MAX_BYTES = 1 << 25  # Of one text. A search needs some 250 bytes of memory for each.
+SMALLEST_PART = 1 / 4  # Of the usual size.
+MAX_TEXT_BYTES = 1 << 25  # Of one text. A search needs some 250 bytes of memory for each.
 MAX_ARROW_BYTES = 2**31 - 1  # Strings and lists have 32-bit offsets.
+
+
+class ArrowTexts(Protocol):
+    """An Arrow array of strings, chunked or not. Type checkers cannot see pyarrow's own classes."""
+
+    @property
+    def null_count(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+    def to_pylist(self) -> list[Any]: ...
+
+
+Texts = ArrowTexts | Iterable[str | None]
 
 
 def run_batch(
@@ -40,6 +55,10 @@ def run_batch(
     listed = texts if isinstance(texts, str | list) else list(texts)
     results = (result for part in each_part(work, as_strings(listed), part_bytes) for result in to_list(part))
     return [result if isinstance(text, str) else None for text, result in zip(listed, results, strict=True)]
+
+
+def arrow_strings(texts: Iterable[str]) -> "pa.Array":
+    return Strings.of(texts).to_arrow().cast("string")
 
 
 def _joined(parts: "list[pa.Array]") -> "pa.Array":
@@ -88,9 +107,9 @@ def _blank(value: object) -> str:
 def check_sizes(texts: Strings) -> int:
     """The size of the longest text, which must be within the limit."""
     longest = int(np.diff(texts.offsets).max(initial=0))
-    if longest > MAX_BYTES:
+    if longest > MAX_TEXT_BYTES:
         raise NgramkitError(
-            f"a text of {longest:,} bytes is over the limit of {MAX_BYTES >> 20} MB; split it into lines"
+            f"a text of {longest:,} bytes is over the limit of {MAX_TEXT_BYTES >> 20} MB; split it into lines"
         )
     return longest
 
@@ -101,10 +120,12 @@ def grouped(items: list[T], offsets: Array) -> list[list[T]]:
 
 def each_part(work: Callable[[Strings], T], texts: Strings, part_bytes: int = PART_BYTES) -> Iterator[T]:
     """`work` on runs of the texts, in every core and in order."""
-    sizes = texts.offsets - texts.offsets[0] + np.arange(len(texts.offsets))  # An empty string is work too.
+    starts = texts.offsets - texts.offsets[0] + np.arange(len(texts.offsets))  # An empty string is work too.
+    total = int(starts[-1])
     # The same number of parts for every core, unless they would be too small to pay for their set-up.
-    count = min(-(-sizes[-1] // (part_bytes * cores())) * cores(), 4 * sizes[-1] // part_bytes + 1)
-    cuts = sorted({0, *np.searchsorted(sizes, np.arange(count) * sizes[-1] // max(count, 1)).tolist(), texts.size})
-    if len(cuts) <= 2:
+    parts_for_each_core = math.ceil(total / (part_bytes * cores()))
+    parts = min(parts_for_each_core * cores(), int(total / (part_bytes * SMALLEST_PART)) + 1)
+    if parts <= 1:
         return iter([work(texts.part(0, texts.size))])
+    cuts = sorted({*np.searchsorted(starts, np.arange(parts) * total // parts).tolist(), texts.size})
     return in_threads(work, (texts.part(start, stop) for start, stop in pairwise(cuts)))

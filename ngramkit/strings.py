@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from ngramkit.native.jit import Array, helper, kernel
+from ngramkit.arrays import Array, offsets_of, read_only
+from ngramkit.native.jit import helper, kernel
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 SURROGATES = "surrogatepass"  # A lone surrogate travels as three bytes, and comes back as it was.
+NEWLINE = ord("\n")
+MAX_ASCII = 0x7F
+# In UTF-8, a character's first byte gives its width, and each later byte holds six more of its bits.
+FIRST_OF_TWO, FIRST_OF_THREE, FIRST_OF_FOUR = 0b1100_0000, 0b1110_0000, 0b1111_0000
+LATER_BITS, LATER_MASK = 6, 0b0011_1111
 
 
 class Strings(NamedTuple):
@@ -29,8 +35,9 @@ class Strings(NamedTuple):
     @classmethod
     def from_lines(cls, text: bytes) -> Self:
         """The lines of UTF-8 text, each of which ends with a line feed."""
-        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
-        return cls(np.frombuffer(text.replace(b"\n", b""), np.uint8), np.append(0, ends - np.arange(len(ends))))
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)
+        ends_without_line_feeds = ends - np.arange(len(ends))
+        return cls(np.frombuffer(text.replace(b"\n", b""), np.uint8), np.append(0, ends_without_line_feeds))
 
     @classmethod
     def from_arrow(cls, texts: "pa.Array") -> Self:
@@ -55,7 +62,7 @@ class Strings(NamedTuple):
     def to_lines(self) -> Array:
         """The bytes, with a line feed after each string."""
         data, offsets = self.part(0, self.size)
-        return np.insert(data, offsets[1:], ord("\n"))
+        return np.insert(data, offsets[1:], NEWLINE)
 
     def to_list(self) -> list[str]:
         data = self.data[self.offsets[0] : self.offsets[-1]].tobytes()
@@ -89,49 +96,43 @@ class Strings(NamedTuple):
         return len(self.offsets) - 1
 
 
-def offsets_of(lengths: Array) -> Array:
-    """Where each of a run of items starts, and where the last ends."""
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    offsets[1:] = lengths
-    return np.cumsum(offsets, out=offsets)
-
-
 def gather(data: Array, starts: Array, ends: Array) -> Strings:
     """Those ranges of `data`, end to end."""
     offsets = offsets_of(ends - starts)
     gathered = np.empty(offsets[-1], np.uint8)
-    _gather(gathered, read_only(data), starts, offsets)
+    _copy_ranges(gathered, read_only(data), starts, offsets)
     return Strings(gathered, offsets)
 
 
-@kernel(patience=20_000)
-def _gather(gathered: Array, data: Array, starts: Array, offsets: Array) -> None:
+@kernel(microseconds=5, per_item_of="gathered")
+def _copy_ranges(gathered: Array, data: Array, starts: Array, offsets: Array) -> None:
     for i in range(len(starts)):
         for k in range(offsets[i + 1] - offsets[i]):
             gathered[offsets[i] + k] = data[starts[i] + k]
 
 
+def is_continuation(data: Array) -> Array:
+    """Whether each byte of UTF-8 is a later one of its character."""
+    continues: Array = data & FIRST_OF_TWO == MAX_ASCII + 1
+    return continues
+
+
 def character_offsets(data: Array) -> Array:
     """For each offset in UTF-8 bytes, the one in characters."""
-    return offsets_of(data & 0xC0 != 0x80)
-
-
-def read_only(array: Array) -> Array:
-    """A view that numba types like mapped memory, so that one compiled kernel serves both."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    return offsets_of(~is_continuation(data))
 
 
 @helper
 def decode(data: Array, at: int) -> tuple[int, int]:
     """The code point that starts at byte `at` of valid UTF-8, and its width in bytes."""
-    lead = data[at] + 0
-    if lead < 0x80:
-        return lead, 1
-    if lead < 0xE0:
-        return (lead & 0x1F) << 6 | data[at + 1] & 0x3F, 2
-    tail = (data[at + 1] & 0x3F) << 6 | data[at + 2] & 0x3F
-    if lead < 0xF0:
-        return (lead & 0x0F) << 12 | tail, 3
-    return (lead & 0x07) << 18 | tail << 6 | data[at + 3] & 0x3F, 4
+    first = data[at]
+    if first <= MAX_ASCII:
+        return first, 1
+    later = data[at + 1] & LATER_MASK
+    if first < FIRST_OF_THREE:
+        return (first - FIRST_OF_TWO) << LATER_BITS | later, 2
+    later = later << LATER_BITS | data[at + 2] & LATER_MASK
+    if first < FIRST_OF_FOUR:
+        return (first - FIRST_OF_THREE) << 2 * LATER_BITS | later, 3
+    later = later << LATER_BITS | data[at + 3] & LATER_MASK
+    return (first - FIRST_OF_FOUR) << 3 * LATER_BITS | later, 4

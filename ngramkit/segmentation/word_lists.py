@@ -6,19 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngramkit.arrays import Array, read_only
+from ngramkit.cache.array_files import Arrays
 from ngramkit.language.lattice import LOWEST
 from ngramkit.language.letters import Letters, folded_words, letter_scores, letters_of
 from ngramkit.language.model import Model
-from ngramkit.native.cache import Arrays
-from ngramkit.native.jit import Array
-from ngramkit.native.strings import Strings, read_only
 from ngramkit.segmentation.evidence import Weights
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, build_trie
-from ngramkit.smoothing.arrays import bigram_keys, words_of
+from ngramkit.smoothing.arrays import bigram_keys
+from ngramkit.strings import Strings
 from ngramkit.tokens.folding import folded
+from ngramkit.tokens.keys import contexts_and_words
 from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
 
 FORBIDDEN = -2  # In place of a word's id.
+MODEL_ROOT = 0
 
 # No vocabulary lists every 1990s, 42nd or Ada's, so these endings attach to any number or word.
 NUMBER_ENDINGS = ("s", "st", "nd", "rd", "th")
@@ -29,10 +31,14 @@ RARE_LOG_PROB = -6.5
 # Nor does it list every plural, so the commoner words may take an s, at up to a hundredth of their probability.
 STEM_LOG_PROB, SHORTEST_STEM, PLURAL = -7.3, 4, -2.0
 USER_LOG_PROB = -3.0  # As likely as the hundredth commonest word.
+# What `priors` takes off. These were fitted with the weights.
+COMMON_ABOVE, COMMON_PENALTY = -4.5, 0.27  # For each unit of log probability past the bound,
+RARE_BELOW, RARE_PENALTY = -5.0, 0.21  # and likewise.
+LONE_LETTER_BELOW, LONE_LETTER_PENALTY = -2.3, 1.12
 
 
-class Lexicon(NamedTuple):
-    """Tries in one array, by their roots. The model's own is at 0."""
+class Tries(NamedTuple):
+    """Tries in one array, by their roots."""
 
     nodes: Array
     after_number: int
@@ -40,31 +46,31 @@ class Lexicon(NamedTuple):
     users: int
 
 
-def lexicon_of(model: Model, words: Sequence[str], forbid: Sequence[str]) -> tuple[Lexicon, Letters]:
+def tries_of(model: Model, words: Sequence[str], forbid: Sequence[str]) -> tuple[Tries, Letters]:
     """The model's mapped tries; or, with words to add or forbid, a copy that has one more."""
     letters, arrays = letters_of(model), model.derived("segmentation", _build)
-    lexicon = Lexicon(arrays["nodes"], int(arrays["roots"][0]), int(arrays["roots"][1]), NOWHERE)
+    tries = Tries(arrays["nodes"], int(arrays["roots"][0]), int(arrays["roots"][1]), NOWHERE)
     if not (words or forbid):
-        return lexicon, letters
+        return tries, letters
     listed = [*forbid, *words]
-    letters = _knowing(letters, folded(Strings.of(listed))[0])
+    letters = _with_letters(letters, folded(Strings.of(listed))[0])
     ids = np.append(np.full(len(forbid), FORBIDDEN), model.ids(words))
-    nodes, (root,) = _joined(lexicon.nodes, _trie(letters, Strings.of(listed), ids, USER_LOG_PROB))
+    nodes, (root,) = _joined(tries.nodes, _trie(letters, Strings.of(listed), ids, USER_LOG_PROB))
     nodes.flags.writeable = False
-    return lexicon._replace(nodes=nodes, users=root), letters
+    return tries._replace(nodes=nodes, users=root), letters
 
 
 def priors(model: Model) -> Array:
-    """What each word scores where no bigram speaks for it: its unigram log probability, less three doubts.
+    """What each word scores where no bigram speaks for it: its unigram log probability, less three penalties.
 
     A very common word that belonged here would have had a bigram, if the model has any. Very rare ones are
     often slips that ran two words together. And lone letters fit anywhere.
     """
     log_probs = np.maximum(model.arrays.unigrams["log_prob"], LOWEST)
-    common, rare = np.maximum(log_probs + 4.5, 0), np.maximum(-5 - log_probs, 0)
-    common *= model.order > 1
-    lone = (np.diff(model.spellings.offsets) == 1) & (log_probs < -2.3)
-    adjusted: Array = log_probs - 0.27 * common - 0.21 * rare - 1.12 * lone
+    common = np.maximum(log_probs - COMMON_ABOVE, 0) * (model.order > 1)
+    rare = np.maximum(RARE_BELOW - log_probs, 0)
+    is_lone_letter = (np.diff(model.spellings.offsets) == 1) & (log_probs < LONE_LETTER_BELOW)
+    adjusted: Array = log_probs - COMMON_PENALTY * common - RARE_PENALTY * rare - LONE_LETTER_PENALTY * is_lone_letter
     return adjusted
 
 
@@ -97,9 +103,9 @@ def _useful(model: Model, spelled: Array, offsets: Array, log_probs: Array) -> A
     useful: Array = (log_probs > Weights().unknown + as_unknown) | _in_bigrams(model)
     # So can a drawn-out one such as "aaaaah": on a run of one letter, every length of it would match everywhere.
     repeats = spelled[1:] == spelled[:-1]
-    runs = np.flatnonzero(repeats[2:] & repeats[1:-1] & repeats[:-2])
-    owners = np.searchsorted(offsets, runs, "right") - 1
-    drawn_out = owners[runs + 3 < offsets[owners + 1]]
+    runs_of_four = np.flatnonzero(repeats[2:] & repeats[1:-1] & repeats[:-2])
+    owners = np.searchsorted(offsets, runs_of_four, "right") - 1
+    drawn_out = owners[runs_of_four + 4 <= offsets[owners + 1]]
     useful[drawn_out[log_probs[drawn_out] < RARE_LOG_PROB]] = False
     return useful
 
@@ -111,18 +117,20 @@ def _plurals(model: Model) -> tuple[Array, Strings, Array]:
 
     words = model.spellings.to_arrow().cast(pa.string())
     fits = (np.diff(model.spellings.offsets) >= SHORTEST_STEM) & ~np.asarray(pc.ends_with(words, "s"))
-    stems = FIRST_WORD + np.flatnonzero((fits & (model.arrays.unigrams["log_prob"] > STEM_LOG_PROB))[FIRST_WORD:])
+    fits &= model.arrays.unigrams["log_prob"] > STEM_LOG_PROB
+    stems = FIRST_WORD + np.flatnonzero(fits[FIRST_WORD:])
     plurals = pc.binary_join_element_wise(words.take(stems), "s", "")
     # `find_words` would have to be compiled again for a mapped table, and the first run waits for this.
     listed = np.flatnonzero(np.asarray(pc.is_in(words, plurals)))
-    ids = np.append(listed, UNKNOWN)[np.asarray(pc.index_in(plurals, words.take(listed)).fill_null(-1))]
+    places = pc.index_in(plurals, words.take(listed)).fill_null(len(listed))
+    ids = np.append(listed, UNKNOWN)[np.asarray(places)]
     return stems, Strings.from_arrow(plurals), ids
 
 
 def _in_bigrams(model: Model) -> Array:
     found = np.zeros(model.spellings.size, bool)
     for keys in bigram_keys(model.arrays):
-        for words in words_of(keys):
+        for words in contexts_and_words(keys):
             found[words] = True
     return found
 
@@ -139,7 +147,7 @@ def _joined(first: Array, *others: Array) -> tuple[Array, list[int]]:
     return np.concatenate([first, *others]), roots
 
 
-def _knowing(letters: Letters, points: Array) -> Letters:
+def _with_letters(letters: Letters, points: Array) -> Letters:
     """`letters` with numbers for the code points that it lacks."""
     new = np.unique(points[letters.numbers[points] == 0])
     numbers = letters.numbers.copy()

@@ -13,25 +13,28 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ngramkit.arrays import Array
+from ngramkit.cache.folder import writable_folder, writing_cache
 from ngramkit.errors import NgramkitError
-from ngramkit.native.cache import cache_folder, writing_cache
-from ngramkit.native.jit import Array
-from ngramkit.native.threads import cores, in_threads
+from ngramkit.threads import cores, in_threads
 
 T = TypeVar("T")
 MIN_MEMORY = 32 << 20
+UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 
 
 def parse_size(size: int | str) -> int:
     """The bytes in a size such as 512M or 1.5GB."""
     found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)I?B?", str(size).upper())
-    value = int(float(found[1]) * 1024 ** " KMGT".index(found[2] or " ")) if found else 0
+    value = int(float(found[1]) * UNITS[found[2]]) if found else 0
     if value < MIN_MEMORY:
         raise NgramkitError(f"--memory {size}: give a size of {MIN_MEMORY >> 20}M or more, such as 4G")
     return value
 
 
-class Scratch:
+class Budget:
+    """Gives arrays in memory while there is room, and then arrays that are mapped from a temporary file."""
+
     def __init__(self, memory: int) -> None:
         self.room = memory
 
@@ -43,8 +46,9 @@ class Scratch:
             self._take(size)
             weakref.finalize(array, self._take, -size)
             return array
-        with writing_cache(), tempfile.TemporaryFile(dir=cache_folder()) as file:
-            if shutil.disk_usage(cache_folder()).free < 2 * size:  # A mapped file that cannot grow is a crash.
+        folder = writable_folder()
+        with writing_cache(), tempfile.TemporaryFile(dir=folder) as file:
+            if shutil.disk_usage(folder).free < 2 * size:  # A mapped file that cannot grow is a crash.
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             return np.asarray(np.memmap(file, dtype, "w+", shape=shape))
 

@@ -6,13 +6,20 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from itertools import chain, islice, repeat, takewhile
-from threading import Event
-from typing import TypeVar
+from threading import Event, local
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _alone = ContextVar("alone", default=False)
+
+
+class PerThread(local, Generic[R]):
+    """What `make` gives, made afresh in each thread."""
+
+    def __init__(self, make: Callable[[], R]) -> None:
+        self.own = make()
 
 
 @contextmanager
@@ -29,12 +36,18 @@ def cores() -> int:
     """The cores that this process may use."""
     if _alone.get():
         return 1
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def read_ahead(items: Iterator[T], count: int) -> Iterator[T]:
     """The items, with up to `count` made in advance by another thread."""
-    made = in_threads(lambda _: [*islice(items, 1)], repeat(None), threads=1, ahead=count)
+
+    def next_or_nothing(_: None) -> list[T]:
+        return list(islice(items, 1))
+
+    made = in_threads(next_or_nothing, repeat(None), threads=1, ahead=count)
     with closing(made):
         yield from chain.from_iterable(takewhile(bool, made))
 
