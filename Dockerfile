@@ -19,4 +19,6 @@ COPY jobs /opt/ngramkit
 ENV JAVA_HOME=/opt/java/openjdk SPARK_HOME=/opt/spark PATH=/opt/java/openjdk/bin:$PATH
 WORKDIR /opt/spark/work-dir
 USER spark
+ENV NGRAMKIT_CACHE=/home/spark/cache
+RUN ngramkit prepare
 ENTRYPOINT ["/opt/entrypoint.sh"]

@@ -28,7 +28,7 @@ def test_rows_do_not_depend_on_how_the_work_is_split(count_text, monkeypatch, or
     text = SAMPLE_TEXT[:9000] + "one very long line " * 100
     whole = count_text(text, order=order, min_count=[1, 2][:order])
     monkeypatch.setattr(content, "BLOCK", 61)
-    monkeypatch.setattr("ngramkit.reading.formats.BLOCK", 61)
+    monkeypatch.setattr("ngramkit.reading.text.BLOCK", 61)
     monkeypatch.setattr(local, "TASK_BYTES", 700)
     monkeypatch.setattr(job, "BUCKET_ROWS", 150)
     monkeypatch.setattr(tally, "BATCH", 50)

@@ -69,20 +69,17 @@ def test_the_tests_run_with_bounds_checks(function, at):
 
 def test_numba_still_leaves_out_reference_counts():
     """`_nrt=False` is not documented, so a release of numba might ignore it."""
-    ours = numba.njit(_either, **OPTIONS)
-    usual = numba.njit(_either)
+    ours, usual = numba.njit(_swapped, **OPTIONS), numba.njit(_swapped)
     for kernel in ours, usual:
-        assert kernel(np.zeros(3), np.ones(3), 2) == 1
-    counts = ["call void @NRT_incref" in kernel.inspect_llvm(kernel.signatures[0]) for kernel in (ours, usual)]
+        assert kernel(np.zeros(3), np.ones(3), 3) == 1
+    counts = ["@NRT_decref(" in kernel.inspect_llvm(kernel.signatures[0]) for kernel in (ours, usual)]
     assert counts == [False, True]
 
 
-def _either(one, other, turns):
-    total = 0
-    for turn in range(turns):
-        chosen = one if turn % 2 else other
-        total += chosen[0] // (turn + 1)
-    return total
+def _swapped(one, other, turns):
+    for _ in range(turns):
+        one, other = other, one
+    return one[0]
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_counts_can_be_asked_for(sample):
 
 def test_an_index_built_on_disk_is_the_same(count_text):
     model = ngramkit.load(count_text(TEXT, order=3))
-    assert replace(model, memory=0, keep=False).score(TEXT) == model.score(TEXT)
+    assert replace(model, memory=0, is_cached=False).score(TEXT) == model.score(TEXT)
 
 
 def test_a_model_is_immutable_and_pickles_small(sample):

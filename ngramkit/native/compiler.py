@@ -14,16 +14,9 @@ from ngramkit.cache.folder import cache_folder, writable_folder, writing_cache
 from ngramkit.native import packing
 from ngramkit.native.rewriting import rewritten
 
-# `_nrt` is the one thing here that numba does not document, and why pyproject.toml caps its version. Kernels allocate
-# nothing, so they need no reference counts, which cost an atomic step for each array at each call of a helper.
+# Numba does not document `_nrt`, so a test watches it and pyproject.toml caps numba's version. Kernels allocate nothing,
+# and need no reference counts. With them, counting takes 1.6 times as long and `segment_many` 1.1 times.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
-import os
-
-X = os.environ.get("X", "")
-if "n" in X:
-    del OPTIONS["_nrt"]
-if "c" in X:
-    OPTIONS["no_cfunc_wrapper"] = True
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()

@@ -32,6 +32,7 @@ def widened(_: Any, value: Any) -> Any:
 
 
 def _converted(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """It takes no reference to an array, as kernels count none."""
     return context.cast(builder, args[0], signature.args[0], signature.return_type)
 
 

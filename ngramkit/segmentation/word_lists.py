@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array, read_only
-from ngramkit.cache.array_files import Arrays
+from ngramkit.cache.array_files import Arrays, as_mapped
 from ngramkit.language.lattice import LOWEST
 from ngramkit.language.letters import Letters, folded_words, letter_scores, letters_of
 from ngramkit.language.model import Model
@@ -56,8 +56,7 @@ def tries_of(model: Model, words: Sequence[str], forbid: Sequence[str]) -> tuple
     letters = _with_letters(letters, folded(Strings.of(listed))[0])
     ids = np.append(np.full(len(forbid), FORBIDDEN), model.ids(words))
     nodes, (root,) = _joined(tries.nodes, _trie(letters, Strings.of(listed), ids, USER_LOG_PROB))
-    nodes.flags.writeable = False
-    return tries._replace(nodes=nodes, users=root), letters
+    return tries._replace(nodes=as_mapped(nodes), users=root), letters
 
 
 def priors(model: Model) -> Array:
