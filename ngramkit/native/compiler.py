@@ -14,8 +14,8 @@ from ngramkit.cache.folder import cache_folder, writable_folder, writing_cache
 from ngramkit.native import packing
 from ngramkit.native.rewriting import rewritten
 
-# Numba does not document `_nrt`, so a test watches it and pyproject.toml caps numba's version. Kernels allocate nothing,
-# and need no reference counts. With them, counting takes 1.6 times as long and `segment_many` 1.1 times.
+# Numba does not document `_nrt`, so a test watches it and pyproject.toml caps numba's version. Kernels allocate
+# nothing, and need no reference counts. With them, counting takes 1.6 times as long and `segment_many` 1.1 times.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 _lock = threading.Lock()
