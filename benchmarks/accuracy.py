@@ -1,8 +1,7 @@
-"""Accuracy with the default settings, on the labelled sets."""
+"""The segmenter's accuracy with the default settings, on the labelled sets."""
 
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -20,30 +19,24 @@ def percent(hits) -> str:
 
 def accuracy(data: Data) -> None:
     model = ngramkit.load()
-    segmenter, speller = ngramkit.Segmenter(model), ngramkit.Speller(model)
+    segmenter = ngramkit.Segmenter(model)
     for name in "domains", "hashtags-boun", "hashtags-stan", "identifiers", "sentences-ewt":
         report(name, segmented(data, name, segmenter))
     for name in "papers", "wikipedia-no-spaces":
         report(name, exact(data.gold(f"respace/{name}"), segmenter.respace_many))
-    for name in "norvig", "toefl", "birkbeck":
-        report(name, exact(data.gold(f"spell/{name}"), partial(first_suggestions, speller)))
-    report("jfleg, wrong words fixed and right words broken", *in_context(data.gold("context/jfleg"), speller))
 
     clean = data.sentences(20_000)
     report(
         "Clean sentences that `respace` leaves alone",
         exact(list(zip(clean, clean, strict=True)), segmenter.respace_many),
     )
-    report("Clean words that `correct` changes", changed(clean, speller))
 
     manifest = replace(model.stored.manifest, orders=model.stored.manifest.orders[:2])
     bigrams = replace(model, stored=model.stored._replace(manifest=manifest), is_cached=False)
     report("Without trigrams: sentences-ewt", segmented(data, "sentences-ewt", ngramkit.Segmenter(bigrams)))
-    report("Without trigrams: jfleg", *in_context(data.gold("context/jfleg"), ngramkit.Speller(bigrams)))
 
     for language in "th", "zh":
         other_script(data, f"segmented-{language}.txt")
-    spanish(data)
 
 
 def exact(rows: list, answer) -> str:
@@ -55,15 +48,11 @@ def segmented(data: Data, name: str, segmenter) -> str:
     return exact(rows, lambda texts: (" ".join(words).lower() for words in segmenter.segment_many(texts)))
 
 
-def first_suggestions(speller, words: list[str]) -> list[str]:
-    return [found[0].word.lower() for found in speller.suggest_many(words)]
-
-
-def in_context(rows: list, speller) -> tuple[str, str]:
+def in_context(rows: list, answers: list[str]) -> tuple[str, str]:
     """The shares of wrong words fixed, and of right words broken."""
     fixed, broken = [], []
-    for noisy, clean in rows:
-        typed, meant, given = (text.lower().split() for text in (noisy, clean, speller.correct(noisy)))
+    for (noisy, clean), answer in zip(rows, answers, strict=True):
+        typed, meant, given = (text.lower().split() for text in (noisy, clean, answer))
         blocks = SequenceMatcher(None, meant, given, autojunk=False).get_matching_blocks()
         right = {start + k for start, _, size in blocks for k in range(size)}
         for k, (a, b) in enumerate(zip(typed, meant, strict=False)):
@@ -71,9 +60,9 @@ def in_context(rows: list, speller) -> tuple[str, str]:
     return percent(fixed), percent(broken)
 
 
-def changed(clean: list[str], speller) -> str:
-    changes = sum(len(text.changes) for text in speller.correct_many(clean))
-    return f"{100 * changes / sum(len(text.split()) for text in clean):.3f}"
+def changed(corrected: list) -> str:
+    changes = sum(len(text.changes) for text in corrected)
+    return f"{100 * changes / sum(len(text.split()) for text in corrected):.3f}"
 
 
 def held_out(data: Data, name: str) -> tuple[Path, list[str]]:
@@ -82,13 +71,6 @@ def held_out(data: Data, name: str) -> tuple[Path, list[str]]:
     (data.work / "training.txt").write_text("\n".join(line for k, line in enumerate(lines) if k % 10), "utf-8")
     ngramkit.count(data.work / "training.txt", data.work / "out", overwrite=True)
     return data.work / "out", lines[::10]
-
-
-def spanish(data: Data) -> None:
-    model, lines = held_out(data, "wikipedia-es.txt.zst")
-    speller, plain = ngramkit.Speller(model), str.maketrans("áéíóú", "aeiou")
-    report("Spanish, clean words that `correct` changes", changed(lines, speller))
-    report("Spanish without accents, fixed and broken", *in_context([(t.translate(plain), t) for t in lines], speller))
 
 
 def other_script(data: Data, name: str) -> None:

@@ -15,7 +15,6 @@ from on_spark import INSTANT
 import ngramkit
 
 UNIGRAMS = str(files("symspellpy") / "frequency_dictionary_en_82_765.txt")
-BIGRAMS = str(files("symspellpy") / "frequency_bigramdictionary_en_243_342.txt")
 ONE_OFF_SYMSPELL = """
 import sys, symspellpy
 speller = symspellpy.SymSpell()
@@ -64,7 +63,6 @@ def spelling(data: Data) -> None:
     speller, cpp, python = ngramkit.Speller(), SymSpellCppPy.SymSpell(), symspellpy.SymSpell()
     cpp.load_dictionary(UNIGRAMS, 0, 1, " ")
     python.load_dictionary(UNIGRAMS, 0, 1)
-    python.load_bigram_dictionary(BIGRAMS, 0, 2)
     many, single, in_cpp, in_python = medians(
         partial(speller.suggest_many, pa.array(words), top=1),
         each(partial(speller.suggest, top=1), words),
@@ -75,11 +73,26 @@ def spelling(data: Data) -> None:
     compare("`suggest_many(top=1)`, Arrow", many, "SymSpellCppPy", in_cpp, len(words))
     compare("`suggest(top=1)`", single, "symspellpy", in_python, len(words))
 
-    prose = [row[0] for row in data.gold("context/jfleg")] + data.sentences(1200)
-    ours, theirs = medians(
-        partial(speller.correct_many, prose), each(lambda text: python.lookup_compound(text, 2), prose)
+    queries = list(dict.fromkeys(row[0] for row in data.gold("context/queries")))
+    in_queries = list(
+        dict.fromkeys(word for query in queries for word in query.split() if not speller.is_in_lexicon(word))
     )
-    compare("`correct_many`, a sentence", ours, "symspellpy's `lookup_compound`", theirs, len(prose))
+    ours, theirs = medians(
+        partial(speller.suggest_many, pa.array(in_queries), top=1),
+        each(lambda word: cpp.lookup(word, SymSpellCppPy.Verbosity.TOP, 2), in_queries),
+        rounds=9,
+    )
+    compare(
+        "The same, on the queries' words that are not in the lexicon", ours, "SymSpellCppPy", theirs, len(in_queries)
+    )
+    single, many, theirs = medians(
+        each(speller.correct, queries),
+        partial(speller.correct_many, queries),
+        each(lambda text: cpp.lookup_compound(text, 2), queries),
+        rounds=5,
+    )
+    compare("`correct`, a query", single, "SymSpellCppPy's `lookup_compound`", theirs, len(queries))
+    compare("`correct_many`, a list of queries", many, "SymSpellCppPy's `lookup_compound`", theirs, len(queries))
 
     one_off = partial(cli, "correct", sentence := "It is a new, innovaive, and useful anayysis.")
     ours, theirs = medians(one_off, partial(script, ONE_OFF_SYMSPELL, UNIGRAMS, sentence), rounds=5)

@@ -12,6 +12,7 @@ from corpora import Data
 
 SECTIONS = {
     "accuracy": "accuracy",
+    "spelling_accuracy": "spelling",
     "counting": "counting",
     "tenfold": "counting",
     "cleaning": "counting",

@@ -20,13 +20,15 @@ _MODULES = {
     "exploration.similarity": ["SimilarWord", "similar"],
     "exploration.statistics": ["GramCount", "OrderStats", "Stats", "stats"],
     "language.model": ["Model", "Perplexity", "load"],
+    "linting.checking": ["Finding", "check"],
     "preparing": ["prepare"],
     "segmentation.alternatives": ["Segmentation"],
     "segmentation.segmenter": ["Segmenter"],
     "shortcuts": ["correct", "respace", "segment", "suggest"],
-    "spelling.correcting": ["Change"],
-    "spelling.speller": ["Corrected", "Speller", "Suggestion"],
+    "spelling.changes": ["Change", "Corrected"],
+    "spelling.speller": ["Speller", "Suggestion"],
     "spelling.training": ["train_errors"],
+    "tuning.tune": ["Measure", "Tuning", "tune"],
     "storage.manifest": ["Manifest"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

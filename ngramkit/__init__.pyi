@@ -24,6 +24,8 @@ from ngramkit.exploration.statistics import stats as stats
 from ngramkit.language.model import Model as Model
 from ngramkit.language.model import Perplexity as Perplexity
 from ngramkit.language.model import load as load
+from ngramkit.linting.checking import Finding as Finding
+from ngramkit.linting.checking import check as check
 from ngramkit.preparing import prepare as prepare
 from ngramkit.segmentation.alternatives import Segmentation as Segmentation
 from ngramkit.segmentation.segmenter import Segmenter as Segmenter
@@ -31,9 +33,12 @@ from ngramkit.shortcuts import correct as correct
 from ngramkit.shortcuts import respace as respace
 from ngramkit.shortcuts import segment as segment
 from ngramkit.shortcuts import suggest as suggest
-from ngramkit.spelling.correcting import Change as Change
-from ngramkit.spelling.speller import Corrected as Corrected
+from ngramkit.spelling.changes import Change as Change
+from ngramkit.spelling.changes import Corrected as Corrected
 from ngramkit.spelling.speller import Speller as Speller
 from ngramkit.spelling.speller import Suggestion as Suggestion
 from ngramkit.spelling.training import train_errors as train_errors
 from ngramkit.storage.manifest import Manifest as Manifest
+from ngramkit.tuning.tune import Measure as Measure
+from ngramkit.tuning.tune import Tuning as Tuning
+from ngramkit.tuning.tune import tune as tune

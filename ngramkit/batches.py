@@ -61,6 +61,11 @@ def arrow_strings(texts: Iterable[str]) -> "pa.Array":
     return Strings.of(texts).to_arrow().cast("string")
 
 
+def word_tuple(words: Iterable[str]) -> tuple[str, ...]:
+    """A user's words, where one string is one word."""
+    return (words,) if isinstance(words, str) else tuple(words)
+
+
 def _joined(parts: "list[pa.Array]") -> "pa.Array":
     """The parts as one array, of Arrow's large types if it outgrows the usual ones."""
     import pyarrow as pa

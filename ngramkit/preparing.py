@@ -9,6 +9,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from ngramkit.batches import word_tuple
 from ngramkit.cache.folder import cache_folder, writable_folder
 from ngramkit.engines import count
 from ngramkit.errors import NgramkitError
@@ -20,7 +21,7 @@ from ngramkit.exploration.predicting import next_words
 from ngramkit.exploration.similarity import vectors
 from ngramkit.language.model import Model, as_model, load
 from ngramkit.native.jit import compiling_at_once
-from ngramkit.segmentation.segmenter import Segmenter, word_tuple
+from ngramkit.segmentation.segmenter import Segmenter
 from ngramkit.spelling.speller import Speller
 from ngramkit.storage.manifest import MAX_ORDER
 from ngramkit.storage.places import Location

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from ngramkit.segmentation.segmenter import Segmenter
 
 if TYPE_CHECKING:
-    from ngramkit.spelling.speller import Corrected, Speller, Suggestion
+    from ngramkit.spelling.changes import Corrected
+    from ngramkit.spelling.speller import Speller, Suggestion
 
 
 def segment(text: str) -> list[str]:

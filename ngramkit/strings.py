@@ -136,3 +136,20 @@ def decode(data: Array, at: int) -> tuple[int, int]:
         return (first - FIRST_OF_THREE) << 2 * LATER_BITS | later, 3
     later = later << LATER_BITS | data[at + 3] & LATER_MASK
     return (first - FIRST_OF_FOUR) << 3 * LATER_BITS | later, 4
+
+
+@helper
+def start_of_previous(data: Array, at: int) -> int:
+    """Where the character before byte `at` starts."""
+    at -= 1
+    while MAX_ASCII < data[at] < FIRST_OF_TWO:
+        at -= 1
+    return at
+
+
+@helper
+def count_characters(data: Array, start: int, end: int) -> int:
+    count = 0
+    for at in range(start, end):
+        count += data[at] & FIRST_OF_TWO != MAX_ASCII + 1
+    return count

@@ -1,6 +1,7 @@
 """The segmenter's and the speller's searches, against enumeration."""
 
 import math
+import re
 from functools import cache
 from itertools import pairwise, product
 
@@ -12,10 +13,9 @@ from support import zipf_text
 
 import ngramkit
 from ngramkit.segmentation.evidence import Weights
-from ngramkit.spelling.candidates import Ranking
-from ngramkit.spelling.dictionaries import dictionary_of
-from ngramkit.spelling.suggesting import rank_all
-from ngramkit.strings import Strings
+from ngramkit.spelling.index import nearby_all
+from ngramkit.spelling.knowledge import dictionary_of
+from ngramkit.spelling.nearby import Breadth
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
 
 FOUR_LETTERS = str.maketrans("efghijklmnopé", "abcdabcdabcda")
@@ -105,6 +105,10 @@ def test_candidates_equal_a_full_scan(model, data):
         at, letters = data.draw(st.integers(0, len(typed))), data.draw(st.sampled_from(["", "a", "d", "swap"]))
         piece, gone = (typed[at : at + 2][::-1], 2) if letters == "swap" else (letters, data.draw(st.integers(0, 1)))
         typed = typed[:at] + piece + typed[at + gone :] or "a"
-    (found,) = rank_all(Strings.of([typed]), dictionary.lexicon, Ranking(plausible=-math.inf), len(words))
-    near = {word: d for word in words if abs(len(word) - len(typed)) <= 2 and (d := distance(word, typed)) <= 2}
+    typed = re.sub(r"(.)\1\1+", r"\1\1", typed)  # As the search reads a letter that is drawn out.
+    (found,) = nearby_all([typed], len(words), dictionary.entries, Breadth(len(words), math.inf, reach=2))
+    reach = {word: 2 if entry < dictionary.entries.in_lexicon else 1 for entry, word in enumerate(words)}
+    near = {
+        word: d for word in words if abs(len(word) - len(typed)) <= 2 and (d := distance(word, typed)) <= reach[word]
+    }
     assert {words[c["entry"]]: c["distance"] for c in found if c["entry"] >= 0} == near

@@ -1,13 +1,21 @@
 import base64
 import pickle
 import random
+from collections import Counter
 
 import pyarrow as pa
 import pytest
+from support import SAMPLE_TEXT, run, zipf_text
 
 import ngramkit
 from ngramkit import NgramkitError, Speller
 from ngramkit.reading.pairs import read_pairs
+from ngramkit.spelling.candidates import KEEP
+from ngramkit.spelling.changes import styled_like
+from ngramkit.spelling.features import NAMES
+from ngramkit.spelling.proofreading import EXAMPLES
+from ngramkit.strings import Strings
+from ngramkit.tuning.typist import Typist
 
 
 @pytest.mark.parametrize(
@@ -27,6 +35,21 @@ from ngramkit.reading.pairs import read_pairs
         ("The cat sat adn slept.", "The cat sat and slept."),
         ("Recieve it today", "Receive it today"),
         ("The gover nment fell.", "The government fell."),
+        ("Definately not what I expected.", "Definitely not what I expected."),
+        ("Teh quick brown fox", "The quick brown fox"),
+        ("what cpunty is austin in", "what county is austin in"),
+        ("tbe brige ovr teh Wyre ner Garstang ws clsed", "the bridge over the Wyre near Garstang was closed"),
+        ("recovery after a phlebotmoy", "recovery after a phlebotomy"),
+        ("she trained as a phlebotomsit", "she trained as a phlebotomist"),
+        ("collegue", "colleague"),
+        ("blackshoe", "black shoe"),
+        ("he had a sekretplan", "he had a secret plan"),
+        ("that was sooooo baaaad", "that was so bad"),
+        ("This is **definately** wrong.", "This is **definitely** wrong."),
+        ("See [the documantation](https://example.org/a) now.", "See [the documentation](https://example.org/a) now."),
+        ("The goverment's ﬁnal deﬁnitoin", "The government's ﬁnal definition"),
+        ("He moved to oLndon with his famLly.", "He moved to London with his family."),
+        ("a line that is wraped\nin the midle", "a line that is wrapped\nin the middle"),
         ("It dosen’t  matter\tto me", "It doesn’t  matter\tto me"),
     ],
 )
@@ -43,6 +66,14 @@ def test_slips_are_fixed(typed, meant):
         "The colour of my neighbour's iPhone",
         "They finalised the kilometres and the color.",
         "See https://example.org/recieve, teh@example.org, get_adress or --verbos.",
+        "For",
+        "JSON Data",
+        "import json",
+        "It returns a dict of the values.",
+        "access to built-in, extension, and other commands.",
+        "Solve for y when x is zero.",
+        "State law does not allow patents to restrict use.",
+        "We could not ﬁnd the ofﬁce in Hong Kong.",
         "They took up candlemaking and bonefishing.",
         "We met Tarjei Vesaas at the NCSA.",
         "Привет, как дела? 我们喜欢北京",
@@ -55,6 +86,91 @@ def test_slips_are_fixed(typed, meant):
 )
 def test_all_else_stays(text):
     assert ngramkit.correct(text) == text
+
+
+@pytest.mark.parametrize(
+    ("guarded", "unguarded"),
+    [
+        pytest.param(
+            "such policies and prac- tices have pushed", "such policies and prac tices have pushed", id="hyphen-broken"
+        ),
+        pytest.param("we beleive-\n", "we beleive\n", id="before a broken line"),
+        pytest.param("we dis\u00ad\nbeleive it", "we\nbeleive it", id="after a soft hyphen"),
+        pytest.param("an ef\ufffdcient methdo\ufffd", "an efcient methdo", id="beside U+FFFD"),
+        pytest.param("we \x0cbeleive\x02 it", "we beleive it", id="beside a control character"),
+        pytest.param(
+            "(a) the first party; (fo) the second party", "the first party fo the second party", id="list label"
+        ),
+        pytest.param("one f the best n the world", "one fo the best ni the world", id="lone symbol"),
+        pytest.param("The activation functionϕis applied", "The activation functionis applied", id="mixed scripts"),
+        pytest.param("Run `git comit and beleive` now", "Run git comit and beleive now", id="span of code"),
+        pytest.param("we beleive*x and re.beleive", "we beleive x", id="formula"),
+        pytest.param("It raises TransportError or getUsreName", "It raises transporterror", id="identifier"),
+        pytest.param("the İnternet and the İsland", "the Ínternet and the Ísland", id="dotted capital"),
+        pytest.param("it is an l'example of d'interest", "it is an lexample of dinterest", id="elision"),
+        pytest.param("We BELEIVE in it", "WE BELEIVE IN IT", id="acronym"),
+    ],
+)
+def test_guards(guarded, unguarded):
+    speller = Speller(threshold=0)
+    assert speller.correct(guarded) == guarded
+    assert speller.correct(unguarded) != unguarded
+
+
+def test_piped_lines_keep_a_word_that_is_broken_between_them():
+    text = "such poli-\ncies and un-\n  beleivable acts\nbeleivable acts\n"
+    assert run("correct", stdin=text).stdout == text.replace("\nbeleivable", "\nbelievable")
+
+
+@pytest.mark.parametrize("typed", ["fucj", "fukcing", "shiit", "dicl", "asshoel", "bullshti", "bit ch", "fuckyou"])
+def test_no_obscenity_is_offered(typed):
+    offered = [found.word for found in ngramkit.suggest(typed, 200)] + [Speller(threshold=0).correct(f"oh {typed} no")]
+    new_words = {word for text in offered for word in text.split()} - set(typed.split())
+    assert not new_words & {"fuck", "fucking", "shit", "dick", "asshole", "bullshit", "bitch"}
+
+
+def test_obscenities_are_those_of_the_models_language(count_text):
+    german = Speller(count_text("der kater ist dick und faul. so eine scheiße. " * 20))
+    assert german.suggest("dickk")[0].word == "dick"
+    assert "scheiße" not in [found.word for found in german.suggest("scheißee")]
+
+
+def test_the_more_slips_it_sees_the_readier_it_is():
+    def confidence(text):
+        (doubts,) = Speller().doubts([text])
+        return sum(wrongness for change, wrongness in doubts if change.typed == "ner")
+
+    clean = confidence("The old stone bridge over the river ner Garstang was closed for repairs")
+    assert confidence("Teh old stoen brige ovr teh rivr ner Garstang ws clsed for repiars") > clean
+
+
+def test_suggest_and_correct_agree_on_a_lone_word():
+    speller, typist = Speller(threshold=0), Typist(Counter(SAMPLE_TEXT.lower()), [])
+    words = [word for word in dict.fromkeys(SAMPLE_TEXT.split()) if word.isalpha()][:600]
+    typed = words + [styled_like(word, typist.slipped(word.lower())) for word in words]
+    typed = [word for word in typed if word.isalpha()]
+    for top in 1, 5, 30:
+        assert [found[0].word for found in speller.suggest_many(typed, top)] == speller.correct_many(typed)
+
+
+def test_lengths_are_in_letters(count_text):
+    latin, cyrillic = "abcdefghijklmnop", "абгдежзклмнпстфх"
+    texts = [zipf_text(3000, 300).replace("é", "a"), "a bb ccd fgh ihg b kk ol"]
+    found = []
+    for letters in latin, cyrillic:
+        corpus, typed = (text.translate(str.maketrans(latin, letters)) for text in texts)
+        rows, _, features = Speller(count_text(corpus)).proofreader.many(Strings.of([typed]), EXAMPLES)
+        keeps = rows["kind"] == KEEP
+        found.append(
+            dict(zip(rows["start"][keeps].tolist(), features[keeps, NAMES.index("length")].tolist(), strict=True))
+        )
+    assert found[0].items() & found[1].items()
+    assert all(length == len(texts[1][start:].split()[0]) > 1 for own in found for start, length in own.items())
+
+
+def test_a_long_text_and_many_suggestions_get_more_room():
+    assert ngramkit.correct("a peice of cake. " * 30_000) == "a piece of cake. " * 30_000
+    assert len({found.word for found in ngramkit.suggest("cet", 300)}) == 300
 
 
 def test_changes_have_offsets_and_confidence():

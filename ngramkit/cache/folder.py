@@ -20,6 +20,7 @@ from platformdirs import user_cache_path
 from ngramkit.errors import reporting
 
 PACKAGE = Path(__file__).resolve().parent.parent
+SOURCES = ("*.py", "*/*.py", "spelling/*.toml", "spelling/*.parquet")
 LIBRARIES = ("llvmlite", "numba", "numpy", "pyarrow", "regex")
 HASH_DIGITS = 16
 ANY_HASH = "[0-9a-f]" * HASH_DIGITS  # As a glob.
@@ -46,7 +47,7 @@ def _names_in(folder: Path) -> list[str]:
 
 def _version() -> str:
     zip_file = PACKAGE.parent
-    sources = sorted([*PACKAGE.glob("*.py"), *PACKAGE.glob("*/*.py")]) or [zip_file]
+    sources = sorted(path for pattern in SOURCES for path in PACKAGE.glob(pattern)) or [zip_file]
     releases = sys.implementation.cache_tag, unicodedata.unidata_version, *map(release_of, LIBRARIES)
     return short_hash(b"\0".join([repr(releases).encode(), *map(Path.read_bytes, sources)]))
 

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 
 from ngramkit.batches import MAX_TEXT_BYTES
 from ngramkit.errors import NgramkitError
-from ngramkit.reading.encodings import BYTE_ORDER_MARK, codec_name, encoding_of, with_line_feeds
+from ngramkit.reading.encodings import BYTE_ORDER_MARK, LINE_END, codec_name, encoding_of, with_line_feeds
 from ngramkit.strings import Strings
 
 PIPE_BYTES = 1 << 20
 READ_BYTES = 1 << 22
-LINE_END = re.compile(r"\r\n?|\n")
 ESCAPED_BYTE = re.compile("[\udc80-\udcff]")  # How Python passes on an argument's undecodable bytes.
 UNDECODABLE = "\udc80"  # No decoder gives a lone surrogate otherwise.
 codecs.register_error("mark", lambda error: (UNDECODABLE, error.end))

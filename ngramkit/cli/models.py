@@ -12,12 +12,14 @@ from ngramkit.cli.common import (
     command,
     encoding_option,
     format_option,
+    json_option,
     loading,
     model_option,
     options,
     output_options,
     overwrite_option,
     print_message,
+    print_rows,
     text_field_option,
 )
 
@@ -152,6 +154,33 @@ def train_errors(pairs: str, output: str, **options: Any) -> None:
     from ngramkit.spelling.training import train_errors
 
     summarize("Learned the edits.", train_errors(pairs, output, **options), output)
+
+
+@command()
+@click.argument("texts", nargs=-1, required=True, metavar="TEXT...")
+@model_option
+@output_options
+@click.option(
+    "--pairs", multiple=True, metavar="FILE", help="Lines of a misspelling or a sentence, a tab, and its correction."
+)
+@format_option
+@text_field_option
+@json_option
+@encoding_option
+def tune(texts: tuple[str, ...], output: str, as_json: bool, **options: Any) -> None:
+    """Learn the speller's weights, into a copy of a model.
+
+    TEXT is clean text, into which errors are put. The table is for a tenth of it, which is held out.
+
+    \b
+    Example:
+      ngramkit tune articles/ -m model/ -o tuned/
+    """
+    from ngramkit.storage.places import Place
+    from ngramkit.tuning.tune import tune
+
+    print_rows(tune(texts, output, **options), as_json)
+    print_message(f"Wrote the model to {Place.parse(output)}.")
 
 
 def summarize(done: str, manifest: "Manifest", output: str) -> None:

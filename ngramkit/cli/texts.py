@@ -91,10 +91,14 @@ def respace(texts: tuple[str, ...], model: "Model", words: str | None, as_json: 
 @command()
 @text_options
 @click.option(
-    "--check", is_flag=True, help="Take the arguments as files, list what is wrong, and exit with 1 if anything is."
+    "--check", is_flag=True, help="List what is wrong in the named files or folders, and exit with 1 if anything is."
 )
+@click.option("--fix", is_flag=True, help="As --check, but mend what has a sure fix, and exit with 0 if that is all.")
 @click.option(
-    "--threshold", type=click.FloatRange(0, 1), metavar="P", help="Make only changes this sure. [default: 0.3]"
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Make only changes this sure. [default: 0.3; for files, 0.7]",
 )
 @words_option
 @with_model
@@ -102,6 +106,7 @@ def correct(
     texts: tuple[str, ...],
     model: "Model",
     check: bool,
+    fix: bool,
     threshold: float | None,
     words: str | None,
     as_json: bool,
@@ -112,35 +117,27 @@ def correct(
     \b
     Examples:
       ngramkit correct 'a peice of cake'
-      ngramkit correct --check notes.txt
+      ngramkit correct --check README.md docs/
     """
-    from ngramkit.reading.small import read_small
-    from ngramkit.spelling.speller import THRESHOLD, Speller
+    options = own_words(words, encoding)
+    if threshold is not None:
+        options["threshold"] = threshold
+    if check or fix:
+        from ngramkit.cli.linting import lint
 
-    speller = Speller(model, **own_words(words, encoding), threshold=THRESHOLD if threshold is None else threshold)
-    if not check:
-        for batch in lines(texts, encoding):
-            typed = batch.texts.to_list()
-            fixed = speller.correct_many(typed)
-            if as_json:
-                pairs = zip(typed, fixed, strict=True)
-                write(to_json({"text": a, "corrected": b, "changes": b.changes}) for a, b in pairs)
-            else:
-                write_bytes(batch.replaced(fixed))
-        return
-    findings = 0
-    for path in texts or ["-"]:
-        piped = (line for batch in lines((), encoding) for line in batch.texts.to_list())
-        checked = speller.correct_many(piped if path == "-" else read_small(path, encoding))
-        for number, line in enumerate(checked, 1):
-            findings += len(line.changes)
-            write(
-                to_json({"file": path, "line": number, "column": change.start + 1, **change._asdict()})
-                if as_json
-                else f"{path}:{number}:{change.start + 1}: {change.typed} -> {change.replacement}"
-                for change in line.changes
-            )
-    raise SystemExit(bool(findings))
+        raise SystemExit(lint(texts, model, fix, as_json, encoding, options))
+    from ngramkit.spelling.speller import Speller
+    from ngramkit.spelling.wrapped import correct_lines
+
+    speller, previous = Speller(model, **options), ""
+    for batch in lines(texts, encoding):
+        typed = batch.texts.to_list()
+        fixed, previous = correct_lines(speller, typed, previous), typed[-1]
+        if as_json:
+            pairs = zip(typed, fixed, strict=True)
+            write(to_json({"text": a, "corrected": b, "changes": b.changes}) for a, b in pairs)
+        else:
+            write_bytes(batch.replaced(fixed))
 
 
 @command()

@@ -21,6 +21,7 @@ from ngramkit.reading.splits import Split
 from ngramkit.spelling.index import clean_words, rules_of
 from ngramkit.spelling.training import write_spelling
 from ngramkit.storage.draft import drafting, is_draft_of
+from ngramkit.storage.extras import has_extra, read_extra, write_extra
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import Stored
@@ -68,8 +69,10 @@ def merge(
             manifest = _sum(parts, engine, draft.folder, limit)
         manifest.blended = weights is not None or parts[0].manifest.blended
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
-        if any(part.manifest.extras for part in parts):
+        if any(has_extra(part, "edits") for part in parts):
             _merge_spelling(parts, draft.folder, manifest)
+        if (learned := read_extra(parts[0], "weights")) is not None:
+            write_extra(draft.folder, manifest, "weights", learned)
         draft.publish(manifest)
     return manifest
 

@@ -71,7 +71,7 @@ def _score_all(ids: Array, model: Backoff, grams: Array, log_probs: Array) -> No
 def score_one(line: Array, packed: Packed[tuple[WordTable, Backoff, Array, LineBuffers]]) -> float:
     """The log probability of a short line that is already in normal form."""
     words, model, kinds, buffers = packed.bundle
-    count = find_tokens(line, kinds, False, buffers.roles, buffers.spans)
+    count = find_tokens(line, 0, len(line), kinds, False, buffers.roles, buffers.spans)
     for i in range(count):
         start, end = buffers.spans.starts[i], buffers.spans.ends[i]
         buffers.ids[i] = find_word(words, word_key(line, start, end), line, start, end)
@@ -122,6 +122,10 @@ def _lower_lines(data: Array, offsets: Array, lines: Array) -> None:
     """Copy the texts with A to Z lowered and a line end after each."""
     for text in range(len(offsets) - 1):
         for at in range(offsets[text], offsets[text + 1]):
-            is_capital = CAPITAL_A <= data[at] <= CAPITAL_Z
-            lines[at + text] = data[at] + (SMALL_A - CAPITAL_A) * is_capital
+            lines[at + text] = lower_ascii(data[at])
         lines[offsets[text + 1] + text] = NEWLINE
+
+
+@helper
+def lower_ascii(byte: int) -> int:
+    return byte + (SMALL_A - CAPITAL_A) * (CAPITAL_A <= byte <= CAPITAL_Z)

@@ -19,7 +19,7 @@ from ngramkit.tokens.definition import last_cut
 
 BLOCK = 1 << 20  # Small enough for a block's tokens to stay in the processor's cache.
 HEAD_BYTES = 1 << 16
-LINE_END = re.compile(rb"[\r\n]")
+LINE_END_BYTE = re.compile(rb"[\r\n]")
 # Text holds no NULs, so one check finds binary files and, through this, undecodable bytes.
 codecs.register_error("nul", lambda error: ("\0", error.end))
 
@@ -155,8 +155,8 @@ def _line_range(file: BinaryIO, offset: int, split: Split) -> Iterator[tuple[int
     file.seek(offset)
     started = split.start == 0
     while (started or offset < split.stop) and (chunk := file.read(BLOCK)):
-        last = LINE_END.search(chunk, max(split.stop - offset, 0))
-        first = None if started else LINE_END.search(chunk)
+        last = LINE_END_BYTE.search(chunk, max(split.stop - offset, 0))
+        first = None if started else LINE_END_BYTE.search(chunk)
         if started or first:
             begin = first.end() if first else 0
             started = True

@@ -1,10 +1,12 @@
 """Which encoding text is in: the one that its byte-order mark or the user names. Guessing is unsafe."""
 
 import codecs
+import re
 
 from ngramkit.errors import NgramkitError
 
 BYTE_ORDER_MARK = "\ufeff"
+LINE_END = re.compile(r"\r\n?|\n")
 # These decode the mark as a character, for the caller to keep or drop. UTF-32's begins with UTF-16's.
 MARKED = {BYTE_ORDER_MARK.encode(name): name for name in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")}
 

@@ -21,7 +21,7 @@ SAMPLE_ROWS, COMPARED_LETTERS = 200, 100
 LEAST_LIKENESS = 0.45  # A misspelling shares some 0.8 of its letters with its word, and an unrelated word some 0.2.
 
 
-def read_pairs(path: Location, encoding: str = "utf-8") -> list[tuple[str, ...]]:
+def read_pairs(path: Location | Place, encoding: str = "utf-8") -> list[tuple[str, ...]]:
     """Rows of an input and one or more right answers, divided by tabs, "->", semicolons or commas.
 
     A header such as "typo,correction" names the two columns. Without one, they are the columns that resemble

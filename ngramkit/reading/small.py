@@ -4,15 +4,22 @@ import re
 from collections.abc import Sequence
 
 from ngramkit.errors import NgramkitError, quoted, reporting
-from ngramkit.reading.encodings import BYTE_ORDER_MARK, codec_name, encoding_of
+from ngramkit.reading.encodings import BYTE_ORDER_MARK, LINE_END, codec_name, encoding_of
 from ngramkit.storage.places import Location, Place
 
 MAX_FILE_BYTES = 256 << 20
 SAMPLE_LINES = 1000
 
 
-def read_small(path: Location, encoding: str = "utf-8") -> list[str]:
+def read_small(path: Location | Place, encoding: str = "utf-8") -> list[str]:
     """The file's lines."""
+    text, _ = read_whole(path, encoding)
+    lines = LINE_END.split(text.removeprefix(BYTE_ORDER_MARK))
+    return lines if lines[-1] else lines[:-1]
+
+
+def read_whole(path: Location | Place, encoding: str) -> tuple[str, str]:
+    """The file's text, with any byte-order mark, and the encoding that it is in."""
     place = Place.parse(path)
     with reporting(place, "read it", "check the path"), place.open() as file:
         data = file.read(MAX_FILE_BYTES + 1)
@@ -23,13 +30,12 @@ def read_small(path: Location, encoding: str = "utf-8") -> list[str]:
         text = data.decode(name)
     except UnicodeDecodeError as error:
         text = data[: error.start].decode(name) + "\0"
-    lines = re.split(r"\r\n?|\n", text.removeprefix(BYTE_ORDER_MARK))
     if "\0" in text:
-        number = next(number for number, line in enumerate(lines, 1) if "\0" in line)
+        number = len(LINE_END.split(text[: text.index("\0")]))
         raise NgramkitError(
             f"{place}, line {number}: binary data, or text that is not {name}; name the right --encoding"
         )
-    return lines if lines[-1] else lines[:-1]
+    return text, name
 
 
 def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from ngramkit.arrays import Array
-from ngramkit.batches import ArrowTexts, Texts, arrow_strings, each_part, grouped, run_batch
+from ngramkit.batches import ArrowTexts, Texts, arrow_strings, each_part, grouped, run_batch, word_tuple
 from ngramkit.language.lattice import language_of
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
@@ -121,11 +121,6 @@ class Segmenter:
 
 def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], weights: Weights | None) -> Segmenter:
     return Segmenter(model, words=words, forbid=forbid, weights=weights or Weights())
-
-
-def word_tuple(words: Iterable[str]) -> tuple[str, ...]:
-    """A user's words, where one string is one word."""
-    return (words,) if isinstance(words, str) else tuple(words)
 
 
 def _single_call(tables: Tables) -> tuple[Bound, bytearray]:

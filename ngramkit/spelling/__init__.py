@@ -1,1 +1,1 @@
-"""The noisy channel: the language model for what was meant, and an error model for what was typed."""
+"""Spelling in four steps: `candidates` for each word, their `features`, a learned score (`network`), and a `choice`."""

@@ -22,7 +22,7 @@ COMMON_LETTERS = 128  # Rarer ones have no edits of their own.
 MOST_PIECES = 1536
 EMPTY, UNLISTED, OTHER_LETTER = range(3)  # The first piece numbers.
 STEP, NEVER = -1 / 16, 255
-BAND = 3  # How far a cutting may stray from the diagonal, beyond the difference in length.
+BAND = 1  # How far a cutting may stray from the diagonal, beyond the difference in length.
 
 # With nothing learned: the log probability that a misspelling is one particular slip of each kind.
 SUBSTITUTION, INSERTION, OMISSION, TRANSPOSITION, DOUBLING = -2.8, -2.8, -2.1, -1.7, -1.4

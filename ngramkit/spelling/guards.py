@@ -1,77 +1,156 @@
-"""Which tokens of a text the speller may change: plain words in prose, and nothing that is an address or a code."""
+"""What the speller never changes, whatever it has learned. Each guard has a test. Those that need the lexicon are in `words`."""
 
-import numpy as np
+from functools import cache
+from typing import Any
 
-from ngramkit.arrays import Array, read_only
-from ngramkit.language.scoring import Tokens
-from ngramkit.native.jit import helper, kernel
-from ngramkit.spelling.edits import LONGEST_WORD
-from ngramkit.strings import Strings, decode
-from ngramkit.tokens.characters import DIGIT, LETTER
-from ngramkit.tokens.folding import LOWER, UPPER, Characters, characters
+from ngramkit.arrays import Array
+from ngramkit.cache.indexes import cached
+from ngramkit.native.jit import helper
+from ngramkit.strings import NEWLINE, decode, start_of_previous
+from ngramkit.tokens.characters import classify
 
-# How a token is written.
-GUARDED, SMALL, OPENING, NAME, SHOUTED = range(5)  # An OPENING capital starts a sentence; a NAME's does not.
+# What a character tells.
+OTHER, WHITESPACE, OTHER_LETTER, LATIN_LETTER, CODE_SIGN, DOT_OR_COLON, STAR, HYPHEN, DAMAGE = range(9)
+SIGNS = {
+    OTHER_LETTER: r"\p{L}\p{M}",
+    LATIN_LETTER: r"\p{Latin}\u0300-\u036f",
+    DAMAGE: r"\p{Cc}\p{Co}\p{Cs}\ufffd",
+    WHITESPACE: r"\t\n\r\p{Z}",
+    CODE_SIGN: r"\p{Nd}@/\\_=#<>{}`$%&+|~^",
+    DOT_OR_COLON: ".:",
+    STAR: "*",
+    HYPHEN: r"\-\u2010\u2011\u00ad",
+}
+OPEN_PARENTHESIS, CLOSE_PARENTHESIS, CLOSE_BRACKET, FULL_STOP, BACKTICK, BLANK = b"()].` "
+DOTTED_CAPITAL = ord("İ")
+LONGEST_LABEL = 4  # As in viii.
+ROMAN_I, ROMAN_V, ROMAN_X = b"ivx"
 
-# A run of text with no space is an address, a path, a formula or code if it has one of these, a digit,
-# or a dot or colon with a letter after it.
-CODE_SIGNS = np.isin(np.arange(128), list(b"@/\\_=#<>{}`$%&+|~^*"))
-DOT, COLON, BLANK, HYPHEN = b".: -"
 
-
-def styles_of(texts: Strings, tokens: Tokens) -> Array:
-    styles = np.zeros(len(tokens.ids), np.uint8)
-    _find_styles(read_only(texts.data), texts.offsets, tokens, characters(), CODE_SIGNS, styles)
-    return styles
-
-
-@kernel(microseconds=3, per_item_of="text")
-def _find_styles(text: Array, offsets: Array, tokens: Tokens, tables: Characters, signs: Array, styles: Array) -> None:
-    starts, ends = tokens.spans
-    for i in range(len(offsets) - 1):
-        first, stop = tokens.offsets[i], tokens.offsets[i + 1]
-        run_end, is_code, small_words, opens = 0, False, 0, True
-        for token in range(first, stop):
-            start, end = starts[token] - i, ends[token] - i  # Each earlier text has gained a line end.
-            if start < end and start >= run_end:
-                run_end, is_code = _read_run(text, start, max(offsets[i], run_end), offsets[i + 1], tables, signs)
-            style = _style(text, start, end, tables) if start < end else GUARDED
-            small_words += style == SMALL
-            styles[token] = GUARDED if is_code else NAME if style == OPENING and not opens else style
-            opens = start == end
-        for token in range(first, stop if small_words or stop - first < 3 else first):
-            if styles[token] == SHOUTED:  # Alone or among small letters, it is an acronym.
-                styles[token] = GUARDED
+@cache
+def signs() -> Array:
+    """What each code point tells."""
+    return cached("signs", "", "", lambda: {"signs": classify(SIGNS)})["signs"]
 
 
 @helper
-def _read_run(text: Array, at: int, first: int, stop: int, tables: Characters, signs: Array) -> tuple[int, bool]:
-    """The end of the run of text around `at`, and whether it is code."""
-    while at > first and text[at - 1] > BLANK:
-        at -= 1
-    is_code, previous = at + 1 < stop and text[at] == HYPHEN and text[at + 1] == HYPHEN, 0
-    while at < stop and text[at] > BLANK:
+def read_run(text: Array, signs: Array, at: int, first: int, stop: int) -> tuple[int, bool]:
+    """The end of the run of text around `at`, and whether it is an address, a path, a formula or code.
+
+    A run ends at a space, or where the text of a Markdown link does. It is code if it has a digit or a CODE_SIGN,
+    a dot or a colon before a letter, a star between letters, or the two hyphens that start an option.
+    """
+    while at > first and sign_before(text, signs, at, first) != WHITESPACE:
+        at = start_of_previous(text, at)
+    is_code = at + 1 < stop and signs[text[at]] == signs[text[at + 1]] == HYPHEN
+    previous, has_letter = WHITESPACE, False
+    while at < stop:
         point, width = decode(text, at)
-        kind = tables.kinds[point]
-        is_code |= signs[min(point, 127)] or kind == DIGIT or (kind == LETTER and previous in (DOT, COLON))
-        at, previous = at + width, point
+        sign = signs[point]
+        if sign == WHITESPACE:
+            break
+        at += width
+        if point == CLOSE_BRACKET and at < stop and text[at] == OPEN_PARENTHESIS:
+            break
+        is_letter = sign in (LATIN_LETTER, OTHER_LETTER)
+        is_code |= sign == CODE_SIGN or (is_letter and (previous == DOT_OR_COLON or (previous == STAR and has_letter)))
+        previous, has_letter = sign, has_letter or is_letter
     return at, is_code
 
 
 @helper
-def _style(text: Array, start: int, end: int, tables: Characters) -> int:
-    at, capitals, smalls, letters = start, 0, 0, 0
+def end_of_code_span(text: Array, start: int, end: int, stop: int, otherwise: int) -> int:
+    """Where the span ends that backticks in `text[start:end]` open, if the line closes it."""
+    at = start
     while at < end:
+        if text[at] == BACKTICK:
+            while at < stop and text[at] == BACKTICK:
+                at += 1
+            closing = at
+            while closing < stop and text[closing] != BACKTICK and text[closing] != NEWLINE:
+                closing += 1
+            if closing < stop and text[closing] == BACKTICK and text[closing - 1] != BLANK:
+                while closing < stop and text[closing] == BACKTICK:
+                    closing += 1
+                otherwise = at = closing
+        else:
+            at += 1
+    return otherwise
+
+
+@helper
+def is_beside_damage(text: Array, signs: Array, word: Any, first: int, stop: int) -> bool:
+    """Whether it touches U+FFFD or a control character, which may stand for some of its letters."""
+    return DAMAGE in (sign_before(text, signs, word.start, first), _sign_at(text, signs, word.end, stop))
+
+
+@helper
+def is_hyphen_broken(text: Array, signs: Array, word: Any, first: int, stop: int) -> bool:
+    """Whether it is either piece of a word such as `prac- tices`."""
+    last = start_of_previous(text, word.end)  # A soft hyphen is a part of the token before it.
+    hyphen = last if _sign_at(text, signs, last, stop) == HYPHEN else word.end
+    if _sign_at(text, signs, hyphen, stop) == HYPHEN:
+        _, width = decode(text, hyphen)
+        if _sign_at(text, signs, hyphen + width, stop) == WHITESPACE:
+            return True
+    return _follows_break(text, signs, word.start, first)
+
+
+@helper
+def _follows_break(text: Array, signs: Array, start: int, first: int) -> bool:
+    at = start
+    while at > first and sign_before(text, signs, at, first) == WHITESPACE:
+        at = start_of_previous(text, at)
+    if at == start or sign_before(text, signs, at, first) != HYPHEN:
+        return False
+    return sign_before(text, signs, start_of_previous(text, at), first) in (LATIN_LETTER, OTHER_LETTER)
+
+
+@helper
+def is_list_label(text: Array, normal: Array, word: Any, first: int, stop: int) -> bool:
+    """Whether it is a short word in parentheses, or a label such as `aa)` or `iv.` at the start of a line."""
+    if word.letters > LONGEST_LABEL or word.end == stop:
+        return False
+    is_roman = True
+    for at in range(word.normal_start, word.normal_end):
+        is_roman &= normal[at] in (ROMAN_I, ROMAN_V, ROMAN_X)
+    if not (is_roman or word.letters <= 2):
+        return False
+    opens_line = word.start == first or text[word.start - 1] == NEWLINE
+    closing: int = text[word.end]
+    return closing == CLOSE_PARENTHESIS or (closing == FULL_STOP and (opens_line or is_roman))
+
+
+@helper
+def mixes_scripts(text: Array, signs: Array, word: Any) -> bool:
+    """Whether it has Latin letters and others, as where a formula's symbol has lost its spaces."""
+    at, has_latin, has_other = word.start, False, False
+    while at < word.end:
         point, width = decode(text, at)
-        if tables.kinds[point] == LETTER:
-            capitals += tables.shapes[point] == UPPER
-            smalls += tables.shapes[point] == LOWER
-            letters += 1
+        has_latin |= signs[point] == LATIN_LETTER
+        has_other |= signs[point] == OTHER_LETTER
         at += width
-    if not 0 < letters <= LONGEST_WORD:
-        return GUARDED
-    if not capitals:
-        return SMALL
-    if capitals == 1 and tables.shapes[decode(text, start)[0]] == UPPER:
-        return OPENING
-    return GUARDED if smalls else SHOUTED
+    return has_latin and has_other
+
+
+@helper
+def has_dotted_capital(text: Array, word: Any) -> bool:
+    """Whether it has the Turkish İ, whose small letter depends on the language."""
+    at = word.start
+    while at < word.end:
+        point, width = decode(text, at)
+        if point == DOTTED_CAPITAL:
+            return True
+        at += width
+    return False
+
+
+@helper
+def sign_before(text: Array, signs: Array, at: int, first: int) -> int:
+    return _sign_at(text, signs, start_of_previous(text, at), at) if at > first else WHITESPACE
+
+
+@helper
+def _sign_at(text: Array, signs: Array, at: int, stop: int) -> int:
+    sign: int = signs[decode(text, at)[0]] if at < stop else WHITESPACE
+    return sign

@@ -1,4 +1,4 @@
-"""Build the speller's index: choose the lexicon, index it, and list the real words that get confused."""
+"""Build the speller's dictionary: choose the lexicon, index it with the rare words, and list what gets confused."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,37 +6,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.arrays import Array
-from ngramkit.cache.array_files import Arrays
-from ngramkit.cache.bundles import flattened, frozen
+from ngramkit.arrays import Array, read_only
+from ngramkit.cache.bundles import frozen
 from ngramkit.language.model import Model
 from ngramkit.native.jit import kernel
-from ngramkit.spelling.candidates import ENTRY, Lexicon, Ranking
+from ngramkit.spelling.context import LOWEST
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
-from ngramkit.spelling.edits import EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
+from ngramkit.spelling.edits import COMMON_LETTERS, EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
+from ngramkit.spelling.keyboard import neighbouring_keys
+from ngramkit.spelling.nearby import NEAR, Breadth, Search, find_nearby, read_word, typing_log_prob
+from ngramkit.spelling.obscenities import are_obscene
 from ngramkit.spelling.sounds import sound_key, sound_out, sounds_of
-from ngramkit.spelling.suggesting import rank_all
-from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, FORBIDDEN, OUTSIDE, Dictionary
-from ngramkit.storage.extras import read_extra
+from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, ENTRY, FORBIDDEN, NO_ENTRY, Dictionary, Entries
+from ngramkit.storage.extras import has_extra, read_extra
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import Strings
+from ngramkit.threads import in_threads
 from ngramkit.tokens.characters import CODE_POINTS
 from ngramkit.tokens.definition import WORD, normalize, pattern
 from ngramkit.tokens.folding import code_points
-from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
+from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
 
-MOST_WORDS = 300_000
+MOST_WORDS = 300_000  # Of a lexicon that is chosen from the counts.
+MOST_WITH_RARE = 400_000  # Rare words are taken from this many of the commonest.
 FAR_WORDS = 50_000  # A word that is far from what was typed wins only if it is common.
 NEAR_PREFIX, FAR_PREFIX = 7, 6
 UNLISTED_LOG_PROB, USER_LOG_PROB = -9.0, -5.0
+WORDS_AT_ONCE = 1 << 14
 
 # A rare word is taken for a typo of one an edit away that is this many times commoner.
 TYPO_RATIO, SHORT_TYPO_RATIO, SHORT = 20, 100, 4
 RARE_COUNT, RARE_SHARE = 5, 2e-6
 
-CONFUSED_WORDS = 30_000
-UNLIKELIEST_CONFUSION = -3.6
-CONFUSED = Ranking(prior=0.6, common=0.0, plausible=-np.inf, shortlist=40)
+ONE_EDIT = Breadth(most=4, beam=2.0, reach=1)
+CONFUSED = Breadth(most=2 * CONFUSIONS, beam=3.0, reach=NEAR)
+UNLIKELIEST_CONFUSION = -7.0  # Against the word as typed, out of context. No neighbours make up for more.
+LEAST_OVERSHADOWED = -4.0
+NO_DELETES = build_deletes(np.empty((0, NEAR_PREFIX), np.uint16), np.empty(0, np.int64), np.empty(0, np.int32), 1)
 
 
 class Listed(NamedTuple):
@@ -47,18 +53,41 @@ class Listed(NamedTuple):
     def take(self, rows: Array) -> "Listed":
         return Listed([self.words[row] for row in rows.tolist()], self.ids[rows], self.log_probs[rows])
 
+    def followed_by(self, other: "Listed") -> "Listed":
+        return Listed(
+            self.words + other.words, np.append(self.ids, other.ids), np.append(self.log_probs, other.log_probs)
+        )
 
-def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str]) -> Arrays:
-    rules = rules_of(model.stored)
-    own, (clean, regional) = set(map(normalize, added)), clean_words(model)
-    words = (clean | own) - set(map(normalize, forbidden))
-    listed = _listed(model, words, own)
-    lexicon, spellings = _lexicon(listed, rules), Strings.of(listed.words)
-    entry_of = np.full(model.spellings.size, OUTSIDE, np.int32)
+
+def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str]) -> Dictionary:
+    own, banned = set(map(normalize, added)), set(map(normalize, forbidden))
+    clean, regional = clean_words(model)
+    lexicon = _listed(model, (clean | own) - banned, own)
+    rare = _listed(model, _commonest(model, MOST_WITH_RARE) - clean - own - banned, set())
+    listed, in_lexicon = lexicon.followed_by(rare), len(lexicon.words)
+    is_users = np.array([word in own for word in listed.words], bool)
+    is_offered = is_users | ~np.array(are_obscene(model, listed.words), bool)
+    entries = _entries(listed, in_lexicon, is_offered, rules_of(model.stored))
+
+    without_rare = frozen(entries._replace(rare=NO_DELETES))
+    entries.rows["is_users"] = is_users
+    entries.rows["overshadowed"][in_lexicon:] = _overshadowed(without_rare, lexicon, rare)
+    entry_of = np.full(model.spellings.size, NO_ENTRY, np.int32)
     entry_of[model.ids(forbidden)] = FORBIDDEN
     entry_of[listed.ids] = np.arange(len(listed.ids))
-    entry_of[:FIRST_WORD] = OUTSIDE
-    return flattened(Dictionary(lexicon, spellings, entry_of, _confusions(lexicon, listed, own, regional)))
+    entry_of[:FIRST_WORD] = NO_ENTRY
+    numbered = Vocabulary(in_lexicon)
+    numbered.add(Strings.of(lexicon.words))
+    return Dictionary(
+        entries,
+        spellings=Strings.of(listed.words),
+        lexicon=numbered.table,
+        entry_of=entry_of,
+        confusions=_confusions(without_rare, lexicon, regional),
+        rarest=max(float(model.arrays.unigrams["log_prob"][-1]), LOWEST),
+        tail=_tail(model),
+        is_curated=has_extra(model.stored, "lexicon"),
+    )
 
 
 def rules_of(stored: Stored) -> Rules:
@@ -74,14 +103,49 @@ def clean_words(model: Model) -> tuple[set[str], set[str]]:
     return set(table["word"].to_pylist()), set(table["word"].filter(table["regional"]).to_pylist())
 
 
+def nearby_all(words: list[str], first_entry: int, entries: Entries, breadth: Breadth) -> Array:
+    """A row of CONFUSION for each of the words, which are the entries from `first_entry` on."""
+
+    def find(first: int) -> Array:
+        part = Strings.of(words[first : first + WORDS_AT_ONCE])
+        found = np.zeros(part.size * breadth.most, CONFUSION)
+        found["entry"] = NO_ENTRY
+        search = Search.sized(entries, breadth.most)
+        _find_all(read_only(part.data), part.offsets, first_entry + first, entries, search, breadth, found)
+        return found.reshape(part.size, breadth.most)
+
+    return np.concatenate(list(in_threads(find, range(0, max(len(words), 1), WORDS_AT_ONCE))))
+
+
+@kernel(microseconds=2000, per_item_of="text")
+def _find_all(
+    text: Array, offsets: Array, own: int, entries: Entries, search: Search, breadth: Breadth, out: Array
+) -> None:
+    for i in range(len(offsets) - 1):
+        typed = read_word(entries, search, text, offsets[i], offsets[i + 1])
+        for k in range(find_nearby(entries, search, typed, own + i, breadth) if typed.size else 0):
+            near, found = search.found[k], out[i * breadth.most + k]
+            found.entry, found.distance = near.entry, near.distance
+            found.channel = typing_log_prob(entries, search, typed, near.entry)
+
+
+def _tail(model: Model) -> float:
+    counts = model.word_counts[FIRST_WORD:]
+    return float(np.log10((counts[len(counts) // 2 :].sum() + 1) / (counts.sum() + 1)))
+
+
+def _commonest(model: Model, most: int) -> set[str]:
+    return set(model.spellings.part(FIRST_WORD, min(model.spellings.size, most)).to_list())
+
+
 def _counted_words(model: Model, rules: Rules) -> list[str]:
     """A lexicon for a model that has none: its words, less those that look like its corpus's typos."""
-    size = min(model.spellings.size, MOST_WORDS)
-    listed = _listed(model, set(model.spellings.part(FIRST_WORD, size).to_list()), set())
+    listed = _listed(model, _commonest(model, MOST_WORDS), set())
     counts = model.word_counts[listed.ids]
     rare = np.flatnonzero(counts <= max(RARE_COUNT, RARE_SHARE * model.word_counts.sum()))
     suspects = listed.take(rare).words
-    found = rank_all(Strings.of(suspects), _lexicon(listed, rules), Ranking(plausible=-np.inf), 4)
+    entries = frozen(_entries(listed, len(counts), np.ones(len(counts), bool), rules))
+    found = nearby_all(suspects, len(counts), entries, ONE_EDIT._replace(beam=np.inf))
     commonest = np.where(found["distance"] == 1, counts[found["entry"]], 0).max(axis=1, initial=0)
     ratios = np.array([TYPO_RATIO if len(word) > SHORT else SHORT_TYPO_RATIO for word in suspects])
     return listed.take(np.delete(np.arange(len(counts)), rare[commonest >= ratios * counts[rare]])).words
@@ -90,28 +154,44 @@ def _counted_words(model: Model, rules: Rules) -> list[str]:
 def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
     """The words, likeliest first."""
     is_word = pattern(WORD).fullmatch
-    usable = sorted(word for word in words if len(word) <= LONGEST_WORD and (word in own or is_word(word)))
+    usable = sorted(
+        word for word in words if 0 < len(word) <= LONGEST_WORD and (word in own or word.isalpha() or is_word(word))
+    )
     ids = model.ids(usable)
     least = np.where([word in own for word in usable], USER_LOG_PROB, UNLISTED_LOG_PROB)
     log_probs = np.maximum(np.where(ids == UNKNOWN, least, model.arrays.unigrams["log_prob"][ids]), least)
     return Listed(usable, ids, log_probs).take(np.argsort(-log_probs, kind="stable"))
 
 
-def _lexicon(listed: Listed, rules: Rules) -> Lexicon:
-    alphabet = _alphabet(listed.words, rules)
+def _entries(listed: Listed, in_lexicon: int, is_offered: Array, rules: Rules) -> Entries:
+    alphabet = _alphabet(listed.words[:in_lexicon], rules)
     numbers, sounds = np.zeros(CODE_POINTS, np.uint16), sounds_of("\0" + alphabet)
     numbers[[*map(ord, alphabet)]] = EDGE_LETTER + np.arange(len(alphabet))
 
     points, offsets = code_points(Strings.of(f"{EDGE}{word}{EDGE}" for word in listed.words))
     letters = np.append(numbers[points], np.uint16(0))
-    entries = np.zeros(len(listed.words), ENTRY)
-    entries["word"], entries["log_prob"] = listed.ids, listed.log_probs
-    entries["start"], entries["length"] = offsets[:-1], np.diff(offsets) - 2
-    spelled, sounded = np.zeros((2, len(entries), NEAR_PREFIX), np.uint16)
-    _describe(entries, letters, sounds, np.zeros(LONGEST_WORD + 1, np.uint16), spelled, sounded)
-    outlines = entries["outline"]
-    near, far = build_deletes(spelled, outlines, 2), build_deletes(sounded[:FAR_WORDS, :FAR_PREFIX], outlines, 1)
-    return frozen(Lexicon(entries, letters, numbers, sounds, near, far, build_edits(alphabet, rules)))
+    rows = np.zeros(len(listed.words), ENTRY)
+    rows["word"], rows["log_prob"] = listed.ids, listed.log_probs
+    rows["start"], rows["length"] = offsets[:-1], np.diff(offsets) - 2
+    has_known_letters = np.diff(np.searchsorted(np.flatnonzero(letters == 0), offsets)) == 0
+    rows["is_offered"] = is_offered & has_known_letters
+    spelled, sounded = np.zeros((2, len(rows), NEAR_PREFIX), np.uint16)
+    _describe(rows, letters, sounds, np.zeros(LONGEST_WORD + 1, np.uint16), spelled, sounded)
+
+    offered = np.flatnonzero(rows["is_offered"])
+    right, rare = offered[offered < in_lexicon], offered[offered >= in_lexicon]
+    return Entries(
+        rows,
+        in_lexicon,
+        letters,
+        numbers,
+        sounds,
+        _are_neighbours(numbers),
+        near=build_deletes(spelled[right], right, rows["outline"], NEAR),
+        far=build_deletes(sounded[right[:FAR_WORDS], :FAR_PREFIX], right[:FAR_WORDS], rows["outline"], 1),
+        rare=build_deletes(spelled[rare], rare, rows["outline"], 1),
+        edits=build_edits(alphabet, rules),
+    )
 
 
 def _alphabet(words: list[str], rules: Rules) -> str:
@@ -119,37 +199,51 @@ def _alphabet(words: list[str], rules: Rules) -> str:
     tallies = Counter("".join(words))
     tallies.update([*map(plain, tallies), *{letter for _, typed in rules for letter in typed}])
     letters = sorted(tallies.keys() - {EDGE}, key=lambda letter: (-tallies[letter], letter))
-    return EDGE + "".join(letters[: 2**16 - 2])
+    return EDGE + "".join(letters[: np.iinfo(np.uint16).max - EDGE_LETTER])
 
 
-@kernel(microseconds=20, per_item_of="entries")
-def _describe(entries: Array, letters: Array, sounds: Array, spare: Array, spelled: Array, sounded: Array) -> None:
+def _are_neighbours(numbers: Array) -> Array:
+    are = np.zeros((COMMON_LETTERS, COMMON_LETTERS), bool)
+    for letter, others in neighbouring_keys().items():
+        for other in others:
+            pair = numbers[ord(letter)], numbers[ord(other)]
+            if min(pair) > 0 and max(pair) < COMMON_LETTERS:
+                are[pair] = True
+    return are
+
+
+@kernel(microseconds=20, per_item_of="rows")
+def _describe(rows: Array, letters: Array, sounds: Array, spare: Array, spelled: Array, sounded: Array) -> None:
     """Each entry's outline and sound, and its first letters and first sounds."""
-    for i in range(len(entries)):
-        start, length = entries[i].start + 1, entries[i].length
-        entries[i].outline = length << SET_BITS
+    for i in range(len(rows)):
+        start, length = rows[i].start + 1, rows[i].length
+        rows[i].outline = length << SET_BITS
         for k in range(length):
-            entries[i].outline |= letter_bit(letters[start + k])
+            rows[i].outline |= letter_bit(letters[start + k])
         for k in range(min(length, NEAR_PREFIX)):
             spelled[i, k] = letters[start + k]
         count = sound_out(sounds, letters, start, length, spare)
-        entries[i].sound = sound_key(spare, count)
+        rows[i].sound, rows[i].first_sound = sound_key(spare, count), spare[0]
         for k in range(min(count, NEAR_PREFIX)):
             sounded[i, k] = spare[k]
 
 
-def _confusions(lexicon: Lexicon, listed: Listed, own: set[str], regional: set[str]) -> Array:
-    """For each common word, the few others that are likeliest to come out as it."""
-    words = listed.words[:CONFUSED_WORDS]
-    found = rank_all(Strings.of(words), lexicon, CONFUSED, CONFUSIONS)
-    usable = (found["distance"] > 0) & (found["evidence"] >= UNLIKELIEST_CONFUSION)
-    usable &= np.array([word not in own for word in words], bool)[:, None]
-    is_regional = np.array([word in regional for word in listed.words], bool)
-    usable &= ~(is_regional[: len(words), None] & is_regional[found["entry"]])
-    # A word that lacks or has a last s too many is a matter of grammar, which n-grams judge badly.
-    for row, place in zip(*np.nonzero(usable), strict=True):
-        other = listed.words[found["entry"][row, place]]
-        usable[row, place] = other != f"{words[row]}s" and words[row] != f"{other}s"
-    confusions = np.zeros(found.shape, CONFUSION)
-    confusions["entry"], confusions["evidence"] = np.where(usable, found["entry"], -1), found["evidence"]
-    return confusions.reshape(-1)
+def _overshadowed(entries: Entries, lexicon: Listed, rare: Listed) -> Array:
+    """How much likelier each rare word is as a slip for a word of the lexicon. The web's typos stand out by it."""
+    found = nearby_all(rare.words, len(lexicon.words), entries, ONE_EDIT)
+    as_slips = np.where(found["entry"] >= 0, entries.rows["log_prob"][found["entry"]] + found["channel"], -np.inf)
+    ratios: Array = np.maximum(as_slips.max(axis=1) - rare.log_probs, LEAST_OVERSHADOWED)
+    return ratios
+
+
+def _confusions(entries: Entries, lexicon: Listed, regional: set[str]) -> Array:
+    """For each word of the lexicon, the others that are likeliest to come out as it. Regional spellings never are."""
+    found = nearby_all(lexicon.words, 0, entries, CONFUSED)
+    odds = lexicon.log_probs[found["entry"]] + found["channel"] - lexicon.log_probs[:, None]
+    is_regional = np.array([word in regional for word in lexicon.words], bool)
+    usable = (
+        (found["entry"] >= 0) & (odds >= UNLIKELIEST_CONFUSION) & ~(is_regional[:, None] & is_regional[found["entry"]])
+    )
+    found["entry"][~usable] = NO_ENTRY
+    best_first = np.argsort(np.where(usable, -odds, np.inf), axis=1, kind="stable")
+    return np.take_along_axis(found, best_first[:, :CONFUSIONS], axis=1).reshape(-1)

@@ -1,34 +1,31 @@
 """`ngramkit.Speller`."""
 
-from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 
 from ngramkit.arrays import Array, offsets_of
-from ngramkit.batches import ArrowTexts, Texts, arrow_strings, grouped, run_batch
+from ngramkit.batches import ArrowTexts, Texts, arrow_strings, each_part, grouped, run_batch, word_tuple
 from ngramkit.errors import NgramkitError, check_top
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
-from ngramkit.native.jit import Bound, interpretable
-from ngramkit.segmentation.segmenter import Segmenter, word_tuple
-from ngramkit.spelling.candidates import Ranking, Search
-from ngramkit.spelling.correcting import Change, Corrector, styled_like
-from ngramkit.spelling.dictionaries import dictionary_of
-from ngramkit.spelling.odds import COUNTED_ODDS, Odds
-from ngramkit.spelling.suggesting import ITSELF, UNUSED, Suggester, suggest_all, suggest_one
+from ngramkit.spelling.candidates import KEEP
+from ngramkit.spelling.changes import Change, Corrected, Doubt, styled_like
+from ngramkit.spelling.knowledge import knowledge_of
+from ngramkit.spelling.proofreader import Proofreader
+from ngramkit.spelling.proofreading import CHANGES, EXAMPLES
 from ngramkit.storage.places import Location
 from ngramkit.strings import Strings
-from ngramkit.threads import PerThread
 from ngramkit.tokens.definition import WORD, normalize, pattern
+from ngramkit.tokens.vocabulary import FIRST_WORD, find_words
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 THRESHOLD = 0.3
-USUAL_TOP = 12
-SUGGEST_BYTES = 1 << 14  # Of words, for one thread at a time.
+PART_BYTES = 1 << 14  # Of text, for one thread at a time.
 
 
 class Suggestion(NamedTuple):
@@ -36,21 +33,12 @@ class Suggestion(NamedTuple):
     probability: float
 
 
-class Corrected(str):
-    """A corrected text. It is a string, and `changes` lists what was changed."""
+class _Suggestions(NamedTuple):
+    """Word `i` has those from `offsets[i]` to `offsets[i + 1]`."""
 
-    changes: Sequence[Change] = ()
-
-    @classmethod
-    def of(cls, text: str, changes: Sequence[Change]) -> "Corrected":
-        parts: list[str] = []
-        done = 0
-        for change in changes:
-            parts += text[done : change.start], change.replacement
-            done = change.end
-        corrected = cls("".join(parts) + text[done:])
-        corrected.changes = changes
-        return corrected
+    words: Strings
+    probabilities: Array
+    offsets: Array
 
 
 class Speller:
@@ -71,14 +59,17 @@ class Speller:
             raise NgramkitError(f"--threshold {threshold}: give a probability, from 0 to 1")
         self.model, self.threshold = as_model(model), threshold
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
-        self._dictionary = dictionary_of(self.model, self._words, self._forbid)
-        lexicon, _, entry_of, _ = self._dictionary
-        self._suggester = Suggester(lexicon, Ranking(), self.model.words, self.model.arrays.unigrams, entry_of)
-        self._tools = PerThread(partial(_tools, self._suggester))
+        self.forbidden = frozenset(map(normalize, self._forbid))
+        self.proofreader = Proofreader(knowledge_of(self.model, self._words, self._forbid))
 
     def correct(self, text: str) -> Corrected:
         """`text` with its spelling fixed, and all else as it was."""
-        return self._corrected(Strings.of([text]))[0]
+        changes = [
+            Change.of(text, start, end, spelling, probability)
+            for probability, start, end, spelling in self.proofreader.one(text, CHANGES)
+            if probability >= self.threshold
+        ]
+        return Corrected.of(text, changes)
 
     @overload
     def correct_many(self, texts: ArrowTexts) -> "pa.Array": ...
@@ -88,17 +79,17 @@ class Speller:
     def correct_many(self, texts: Iterable[str | None]) -> list[Corrected | None]: ...
     def correct_many(self, texts: Texts) -> Any:
         """`correct` for each text, on all cores."""
-        return run_batch(texts, self._corrected, list, arrow_strings)
+        return run_batch(texts, self._corrected, list, arrow_strings, PART_BYTES)
 
     def suggest(self, word: str, top: int = 5) -> list[Suggestion]:
         """The likeliest spellings of `word`, in its case pattern. A right word comes first itself."""
-        key = _key(word)
-        if not (key and 0 < top <= USUAL_TOP):
-            return _as_lists(self._ranked(top, Strings.of([word])))[0]
-        bound, ranked = self._tools.own
+        word = word.strip()
+        if not _is_one_word(word):
+            check_top(top)
+            return [Suggestion(word, 1.0)] if word else []
         return [
-            Suggestion(self._shown(word, found.entry), found.score)
-            for found in ranked[: bound.run(f"{top:c}{key}".encode(), bound.packed)]
+            Suggestion(_shown(word, end, spelling), probability)
+            for probability, _, end, spelling in self.proofreader.one(word, _wanted(top))
         ]
 
     @overload
@@ -109,43 +100,52 @@ class Speller:
     def suggest_many(self, words: Iterable[str | None], top: int = 5) -> list[list[Suggestion] | None]: ...
     def suggest_many(self, words: Texts, top: int = 5) -> Any:
         """`suggest` for each word, on all cores. Arrow gets lists of structs with a word and a probability."""
-        return run_batch(words, partial(self._ranked, top), _as_lists, _as_arrow, SUGGEST_BYTES)
+        return run_batch(words, partial(self._suggestions, _wanted(top)), _as_lists, _as_arrow, PART_BYTES)
 
-    @cached_property
-    def _corrector(self) -> Corrector:
-        has_lexicon = any(name.startswith("spelling/lexicon") for name in self.model.stored.manifest.extras)
-        odds = Odds() if has_lexicon else COUNTED_ODDS
-        return Corrector(Segmenter(self.model), self._dictionary, Ranking(), odds, self.threshold)
+    def is_in_lexicon(self, word: str) -> bool:
+        (number,) = find_words(self.proofreader.knowledge.dictionary.lexicon, Strings.of([normalize(word)]))
+        return bool(number >= FIRST_WORD)
+
+    def doubts(self, texts: Sequence[str]) -> list[list[Doubt]]:
+        """For each text, the words that a candidate beats, whatever the threshold."""
+        return [doubts for part in each_part(self._doubts, Strings.of(texts), PART_BYTES) for doubts in part]
+
+    def _doubts(self, texts: Strings) -> list[list[Doubt]]:
+        doubts: list[list[Doubt]] = [[] for _ in range(texts.size)]
+        for number, change, as_typed in self._changes(texts.to_list(), texts):
+            doubts[number].append(Doubt(change, 1 - as_typed))
+        return doubts
 
     def _corrected(self, texts: Strings) -> list[Corrected]:
-        changes = self._corrector.changes(texts)
-        return [
-            Corrected.of(text, changes[i]) if i in changes else Corrected(text)
-            for i, text in enumerate(texts.to_list())
-        ]
+        typed = texts.to_list()
+        changes: dict[int, list[Change]] = {}
+        for number, change, _ in self._changes(typed, texts):
+            if change.confidence >= self.threshold:
+                changes.setdefault(number, []).append(change)
+        return [Corrected.of(text, changes.get(number, ())) for number, text in enumerate(typed)]
 
-    def _shown(self, word: str, entry: int) -> str:
-        return word if entry == ITSELF else styled_like(word, self._dictionary.spellings.text(entry))
+    def _changes(self, typed: list[str], texts: Strings) -> Iterator[tuple[int, Change, float]]:
+        """Each change, with its text's number and the probability of the word as typed."""
+        rows, spellings, _ = self.proofreader.many(texts, CHANGES)
+        fields = rows[["probability", "text", "start", "end", "as_typed"]].tolist()
+        for (probability, number, start, end, as_typed), spelling in zip(fields, spellings.to_list(), strict=True):
+            yield number, Change.of(typed[number], start, end, spelling, probability), as_typed
 
-    def _ranked(self, top: int, words: Strings) -> tuple[Strings, Array, Array]:
-        """All the suggestions, their probabilities, and where each word's begin."""
-        check_top(top)
-        # Most words are in plain a to z. Only the others need Python: to be normalised, and to get their case back.
-        odd = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")))
-        rows = np.unique(np.searchsorted(words.offsets, odd, "right") - 1)
-        typed = dict(zip(rows.tolist(), words.take(rows).to_list(), strict=True))
-        keys = {row: key for row, word in typed.items() if (key := _key(word.strip())) != word}
-        found = suggest_all(words.replacing(keys), self._suggester, top)
-        for row, key in keys.items():
-            if typed[row].strip() and not key:  # A number, a code or a phrase has no other spelling.
-                found["entry"][row, 0], found["score"][row, 0] = ITSELF, 1.0
+    def _suggestions(self, wanted: int, words: Strings) -> _Suggestions:
+        # Most words are in plain a to z. Only the others need Python: to be checked, and to get their case back.
+        odd_bytes = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")))
+        odd = np.unique(np.searchsorted(words.offsets, odd_bytes, "right") - 1)
+        typed = dict(zip(odd.tolist(), map(str.strip, words.take(odd).to_list()), strict=True))
+        # A number, a code or a phrase has no other spelling, and nor has the number that stands in for it.
+        asked = {row: word if not word or _is_one_word(word) else "0" for row, word in typed.items()}
+        rows, spellings, _ = self.proofreader.many(words.replacing(asked), wanted)
 
-        owners, places = np.nonzero(found["entry"] != UNUSED)
-        entries = found["entry"][owners, places]
-        restyled = np.flatnonzero((entries == ITSELF) | np.isin(owners, [*keys])).tolist()
-        shown = {k: self._shown(words.text(owners[k]).strip(), entries[k]) for k in restyled}
-        spelled = self._dictionary.spellings.take(np.maximum(entries, 0)).replacing(shown)
-        return spelled, found["score"][owners, places], offsets_of(np.bincount(owners, minlength=words.size))
+        own = np.flatnonzero((rows["kind"] == KEEP) | np.isin(rows["text"], odd))
+        given = map(str.strip, words.take(rows["text"][own]).to_list())
+        restyled = map(_shown, given, rows["end"][own].tolist(), spellings.take(own).to_list())
+        shown = dict(zip(own.tolist(), restyled, strict=True))
+        offsets = offsets_of(np.bincount(rows["text"], minlength=words.size))
+        return _Suggestions(spellings.replacing(shown), np.ascontiguousarray(rows["probability"]), offsets)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickled, (_reopen, self.model, self._words, self._forbid, self.threshold)
@@ -155,27 +155,27 @@ def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], thres
     return Speller(model, words=words, forbid=forbid, threshold=threshold)
 
 
-def _key(word: str) -> str:
-    """The word as it is looked up, or nothing if it is not one word."""
-    if word.isascii() and word.isalpha():
-        return word.lower()
-    return normalize(word) if pattern(WORD).fullmatch(word) else ""
+def _wanted(top: int) -> int:
+    check_top(top)
+    return min(top, EXAMPLES - 1)
 
 
-def _tools(suggester: Suggester) -> tuple[Bound, Any]:
-    """The one-word kernel, and where it writes."""
-    search = Search.sized(suggester.lexicon, max(USUAL_TOP, suggester.ranking.shortlist))
-    return Bound(suggest_one, (suggester, search)), interpretable(search.ranked)
+def _is_one_word(word: str) -> bool:
+    return (word.isascii() and word.isalpha()) or bool(pattern(WORD).fullmatch(word))
 
 
-def _as_lists(ranked: tuple[Strings, Array, Array]) -> list[list[Suggestion]]:
-    words, probabilities, offsets = ranked
-    return grouped(list(map(Suggestion, words.to_list(), probabilities.tolist())), offsets)
+def _shown(word: str, end: int, spelling: str) -> str:
+    """The suggestion, with any ending that it leaves alone."""
+    return styled_like(word, spelling) + word[end:] if spelling else word
 
 
-def _as_arrow(ranked: tuple[Strings, Array, Array]) -> "pa.Array":
+def _as_lists(found: _Suggestions) -> list[list[Suggestion]]:
+    return grouped(list(map(Suggestion, found.words.to_list(), found.probabilities.tolist())), found.offsets)
+
+
+def _as_arrow(found: _Suggestions) -> "pa.Array":
     import pyarrow as pa
 
-    words, probabilities, offsets = ranked
-    pairs = pa.StructArray.from_arrays([words.to_arrow().cast(pa.string()), probabilities], Suggestion._fields)
-    return pa.ListArray.from_arrays(offsets.astype(np.int32), pairs)
+    words = found.words.to_arrow().cast(pa.string())
+    pairs = pa.StructArray.from_arrays([words, found.probabilities], Suggestion._fields)
+    return pa.ListArray.from_arrays(found.offsets.astype(np.int32), pairs)

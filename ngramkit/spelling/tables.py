@@ -1,20 +1,53 @@
-"""What the speller reads."""
+"""What the speller knows of a model's words. It holds facts about them, and nothing that is learned by `tune`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.spelling.candidates import Lexicon
+from ngramkit.spelling.deletes import Deletes
+from ngramkit.spelling.edits import Edits
 from ngramkit.strings import Strings
+from ngramkit.tokens.vocabulary import WordTable
 
-CONFUSION = records(entry=np.int32, evidence=np.float32)
-CONFUSIONS = 8  # Places for each entry. An unused one has the entry -1.
-OUTSIDE, FORBIDDEN = -1, -2  # In place of a word's entry.
+ENTRY = records(
+    word=np.int32,  # Its id in the model.
+    log_prob=np.float32,
+    start=np.int32,  # Of its letters.
+    length=np.int32,
+    outline=np.int32,
+    sound=np.int32,
+    overshadowed=np.float32,  # For a rare word: how much likelier, in log10, it is as a slip for one of the lexicon.
+    first_sound=np.uint16,
+    is_offered=np.bool_,
+    is_users=np.bool_,
+)
+CONFUSION = records(entry=np.int32, channel=np.float32, distance=np.int32)
+CONFUSIONS = 8  # Places for each entry of the lexicon.
+NO_ENTRY, FORBIDDEN = -1, -2
+
+
+class Entries(NamedTuple):
+    """The words that may be offered. First come those of the lexicon, and then rare ones, each commonest first."""
+
+    rows: Array
+    in_lexicon: int  # How many.
+    letters: Array  # Each entry's, between EDGEs.
+    numbers: Array  # Of each code point, as a letter.
+    sounds: Array  # Of each letter.
+    are_neighbours: Array  # For two letters, whether their keys touch.
+    near: Deletes  # The lexicon by spelling,
+    far: Deletes  # its commoner words by sound,
+    rare: Deletes  # and the rare words by spelling.
+    edits: Edits
 
 
 class Dictionary(NamedTuple):
-    lexicon: Lexicon
+    entries: Entries
     spellings: Strings  # Of each entry.
-    entry_of: Array  # For each of the model's words.
-    confusions: Array
+    lexicon: WordTable  # A word's id here is FIRST_WORD more than its entry.
+    entry_of: Array  # For each of the model's words: its entry, NO_ENTRY or FORBIDDEN.
+    confusions: Array  # For each entry of the lexicon, the others that are likeliest to come out as it.
+    rarest: float  # The log probability of the model's rarest word.
+    tail: float  # The log share of the text that its rarer half of words makes up. It tells how many more there are.
+    is_curated: bool  # Whether the lexicon was given, and not chosen from the counts.

@@ -1,4 +1,4 @@
-"""The tables that a model may hold for the speller: `spelling/edits` and `spelling/lexicon`."""
+"""The tables that a model may hold for the speller: its `edits`, `lexicon` and `weights`."""
 
 import copy
 import shutil
@@ -9,6 +9,10 @@ from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import opened_table, unique_name, write_table
+
+
+def has_extra(stored: Stored, kind: str) -> bool:
+    return any(name.startswith(f"spelling/{kind}-") for name in stored.manifest.extras)
 
 
 def read_extra(stored: Stored, kind: str) -> pa.Table | None:

@@ -25,7 +25,7 @@ def scan(text: Array, mid_sentence: bool = False) -> Spans:
     """Each token of `text`, and the end of each sentence that has one."""
     starts, ends = np.empty((2, len(text) + 2), np.int32)
     roles = np.empty(len(text) + 2, np.uint8)
-    count = _find_tokens(text, character_kinds(), mid_sentence, roles, Spans(starts, ends))
+    count = _find_tokens(text, 0, len(text), character_kinds(), mid_sentence, roles, Spans(starts, ends))
     return Spans(starts[:count], ends[:count])
 
 
@@ -40,16 +40,16 @@ def are_tokens(words: Strings) -> Array:
 
 
 @helper
-def find_tokens(text: Array, kinds: Array, mid_sentence: bool, roles: Array, spans: Spans) -> int:
-    """Fill `spans`, and return how many there are."""
+def find_tokens(text: Array, at: int, stop: int, kinds: Array, mid_sentence: bool, roles: Array, spans: Spans) -> int:
+    """Fill `spans` for `text[at:stop]`, and return how many there are."""
     # Both loops write an entry at every step and keep it by adding a truth value to the count.
     # A branch there would be mispredicted about once a word.
-    runs, at, previous = 0, 0, GAP
-    while at < len(text):
+    runs, previous = 0, GAP
+    while at < stop:
         point, width = decode(text, at)
         role = kinds[point]
         if role > DIGIT:
-            role = role_at(text, at + width, len(text), kinds, role, previous)
+            role = role_at(text, at + width, stop, kinds, role, previous)
         spans.starts[runs], roles[runs] = at, role
         runs += role != previous
         previous = role

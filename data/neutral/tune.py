@@ -1,0 +1,104 @@
+"""Fit the spelling weights that a model has until it is tuned. They are for any language and any size of model.
+
+    python data/neutral/tune.py DATA
+
+DATA is the benchmarks' data folder, which docs/benchmarks.md describes. It needs the wordfreq package, whose lists
+stand for imported tables. None of their words is kept.
+"""
+
+import random
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate, chain
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import wordfreq
+from xopen import xopen
+
+import ngramkit
+from ngramkit.reading.pairs import read_pairs
+from ngramkit.spelling.knowledge import knowledge_of
+from ngramkit.spelling.network import Network
+from ngramkit.spelling.proofreader import Proofreader
+from ngramkit.spelling.weights import NEUTRAL, as_table
+from ngramkit.tuning.examples import Examples, Pair, examples_of
+from ngramkit.tuning.fitting import by_chance, fit
+from ngramkit.tuning.material import sampled, training_pairs
+
+CORPORA = {
+    "es": "wikipedia-es.txt.zst",
+    "de": "laws-de.txt.zst",
+    "ru": "sentences-ru.txt.zst",
+    "en": "wikipedia-en/part-1.txt.zst",
+}
+REAL_ERRORS = {"de": "languages/de/spell/words.tsv", "ru": "languages/ru/spell/words.tsv", "en": "spell/toefl.tsv"}
+# Languages with many forms of each word, which a model often lacks. Their text is drawn from their lists.
+INFLECTED = ("fi", "pl", "cs")
+COUNTED = [(40_000, 2), (400_000, 1), (1_500_000, 3), (30_000_000, 2)]  # Characters, and the order.
+LISTED = (30_000, 80_000)  # The words of a list that is cut short.
+FRESH_CHARACTERS, DRAWN_SENTENCES = 350_000, 4000  # For each model.
+LIST_SCALE = 1e9
+
+Lesson = tuple[ngramkit.Model, list[str], list[list[Pair]]]  # A model, text that it has not seen, and real errors.
+
+
+def neutral(data: Path, work: Path) -> Network:
+    rng = random.Random(0)
+    lessons = chain(
+        *(of_corpus(data, work, name, rng) for name in CORPORA), *(of_list(work, name, rng) for name in INFLECTED)
+    )
+    prepared = [
+        (knowledge_of(replace(model, is_cached=False), network=by_chance()), training_pairs(model, text, given, seed))
+        for seed, (model, text, given) in enumerate(lessons)
+    ]
+    network = None
+    for _ in range(2):  # A word's context is what was chosen before it, so the first weights only give those choices.
+        parts = [
+            examples_of(pairs, Proofreader(known.with_network(network or by_chance()))) for known, pairs in prepared
+        ]
+        network = fit(Examples.joined(parts), network)
+    return network
+
+
+def of_corpus(data: Path, work: Path, language: str, rng: random.Random) -> Iterator[Lesson]:
+    with xopen(data / "corpora" / CORPORA[language], "rt", encoding="utf-8") as file:
+        lines = list(dict.fromkeys(file.read().splitlines()))
+    cut = len(lines) * 7 // 10  # Whole articles stay apart.
+
+    def fresh() -> list[str]:
+        return sampled(lines[cut:], FRESH_CHARACTERS, rng)
+
+    whole_list = word_list(language, work)
+    given = [read_pairs(data / "gold" / REAL_ERRORS[language])] if language in REAL_ERRORS else []
+    yield whole_list, fresh(), given  # A smaller model lacks too many of the answers to those.
+    for words in LISTED:
+        yield replace(whole_list, max_words=words), fresh(), []
+    for size, order in COUNTED:
+        (work / "text.txt").write_text("\n".join(sampled(lines[:cut], size, rng)), "utf-8")
+        ngramkit.count(work / "text.txt", work / f"{language}-{size}", order=order, format="text", overwrite=True)
+        yield ngramkit.load(work / f"{language}-{size}"), fresh(), []
+    if language == "en":
+        yield ngramkit.load(), fresh(), []  # For models that have a lexicon.
+
+
+def of_list(work: Path, language: str, rng: random.Random) -> Iterator[Lesson]:
+    shares, whole_list = wordfreq.get_frequency_dict(language), word_list(language, work)
+    words, so_far = list(shares), list(accumulate(shares.values()))
+    for size in LISTED:
+        drawn = (rng.choices(words, cum_weights=so_far, k=rng.randint(4, 20)) for _ in range(DRAWN_SENTENCES))
+        yield replace(whole_list, max_words=size), [" ".join(sentence).capitalize() + "." for sentence in drawn], []
+
+
+def word_list(language: str, work: Path) -> ngramkit.Model:
+    rows = (f"{word}\t{share * LIST_SCALE:.0f}\n" for word, share in wordfreq.get_frequency_dict(language).items())
+    (work / "list.tsv").write_text("".join(rows), "utf-8")
+    ngramkit.import_counts(work / "list.tsv", work / f"{language}-list", format="tsv", overwrite=True)
+    return ngramkit.load(work / f"{language}-list")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        pq.write_table(as_table(neutral(Path(sys.argv[1]), Path(scratch))), NEUTRAL, compression="zstd")

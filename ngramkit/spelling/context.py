@@ -1,0 +1,79 @@
+"""How well a word fits between its neighbours, by the language model."""
+
+from typing import NamedTuple
+
+from ngramkit.arrays import Array
+from ngramkit.language.lattice import Language, find_bigram
+from ngramkit.native.jit import helper
+from ngramkit.smoothing.arrays import MISSING, find
+from ngramkit.spelling.words import CAPITALISED, EDGE, SENTENCE_END
+from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
+
+LOWEST = -10.0  # Some smoothers give a probability of zero, which is no feature to learn from.
+
+
+class Neighbours(NamedTuple):
+    """The ids of the words on each side, or UNKNOWN; and of the bigrams that they make with the words beyond."""
+
+    before: int
+    after: int
+    beyond: int
+    bigram_before: int
+    bigram_after: int
+
+
+@helper
+def neighbours_of(language: Language, words: Array, first: int, last: int) -> Neighbours:
+    """Those of the words from `first` to `last`."""
+    before, after = word_before(words, first), word_after(words, last)
+    earlier = word_before(words, first - 1) if before > BOUNDARY else UNKNOWN
+    beyond = word_after(words, last + 1) if after > BOUNDARY else UNKNOWN
+    if not language.has_trigrams:
+        return Neighbours(before, after, beyond, MISSING, MISSING)
+    return Neighbours(before, after, beyond, link(language, earlier, before)[1], link(language, after, beyond)[1])
+
+
+@helper
+def word_before(words: Array, i: int) -> int:
+    """A text that starts with a small letter may be a query or a fragment, and so starts no sentence."""
+    if words[i].gap == EDGE:
+        return BOUNDARY if words[i].case == CAPITALISED else UNKNOWN
+    if words[i].gap == SENTENCE_END:
+        return BOUNDARY
+    guess: int = words[i - 1].guess
+    return guess
+
+
+@helper
+def word_after(words: Array, i: int) -> int:
+    if words[i + 1].gap >= SENTENCE_END:
+        return BOUNDARY if words[i + 1].gap == SENTENCE_END else UNKNOWN
+    guess: int = words[i + 1].guess
+    return guess
+
+
+@helper
+def link(language: Language, first: int, second: int) -> tuple[float, int]:
+    """log p(second | first) - log p(second), and the bigram's id. An unknown word tells nothing."""
+    if first == UNKNOWN or second == UNKNOWN:
+        return 0.0, MISSING
+    bigram = find_bigram(language, first, second)
+    if bigram == MISSING:
+        return max(language.model.unigrams[first].backoff, LOWEST), bigram
+    return max(language.model.slots[bigram].log_prob, LOWEST) - unigram(language, second), bigram
+
+
+@helper
+def trigram_gain(language: Language, opening: int, closing: int, word: int) -> float:
+    """What a trigram adds to the log probability of its last `word`, given the ids of its two bigrams."""
+    if opening == MISSING or closing == MISSING or not language.has_trigrams:
+        return 0.0
+    slots, trigram = language.model.slots, find(language.model, 3, opening, word)
+    gain: float = slots[opening].backoff if trigram == MISSING else slots[trigram].log_prob - slots[closing].log_prob
+    return max(gain, LOWEST)
+
+
+@helper
+def unigram(language: Language, word: int) -> float:
+    log_prob: float = max(language.model.unigrams[word].log_prob, LOWEST)
+    return log_prob

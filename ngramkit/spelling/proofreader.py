@@ -1,0 +1,117 @@
+"""Put texts to the kernel in `proofreading`, with a workspace that is large enough."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.arrays import Array
+from ngramkit.batches import check_sizes
+from ngramkit.native.jit import Bound, interpretable
+from ngramkit.spelling.proofreading import (
+    END_OF_TEXT,
+    EXAMPLES,
+    FULL,
+    NORMAL_FORM,
+    WANTED_BYTES,
+    Knowledge,
+    Room,
+    Workspace,
+    proofread,
+)
+from ngramkit.strings import MAX_ASCII, SURROGATES, Strings
+from ngramkit.tokens.definition import normalize_text
+
+USUAL_ROOM = Room(text_bytes=1 << 14, answers=1 << 14, wanted=12, has_examples=False)
+LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
+END, NORMAL = bytes([END_OF_TEXT]), bytes([NORMAL_FORM])
+
+# Its probability, the characters that it replaces, and its spelling in lower case: none for a word that is kept.
+Answer = tuple[float, int, int, str]
+
+
+class Answers(NamedTuple):
+    """The kernel's answers to a batch, in the order of the texts."""
+
+    rows: Array
+    spellings: Strings  # Of each, in lower case. A word that is kept has none.
+    features: Array  # Of each, for EXAMPLES.
+
+
+class Proofreader:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge = knowledge
+        self._idle: list[_Desk] = []  # Batches run in new threads, so these are not kept by thread.
+
+    def one(self, text: str, wanted: int) -> list[Answer]:
+        desk, count = self._run(wanted, _encoded(text) + END)
+        answers = [
+            (row.probability, row.start, row.end, desk.spellings[row.spelling_start : row.spelling_end].decode())
+            for row in desk.rows[:count]
+        ]
+        self._put_back(desk)
+        return answers
+
+    def many(self, texts: Strings, wanted: int) -> Answers:
+        desk, count = self._run(wanted, _encoded_all(texts))
+        rows = desk.workspace.answers[:count].copy()
+        offsets = np.append(0, rows["spelling_end"]).astype(np.int64)
+        spellings = Strings(desk.workspace.spellings[: offsets[-1]].copy(), offsets)
+        features = desk.workspace.feature_matrix[: count if wanted == EXAMPLES else 0].astype(np.float32)
+        self._put_back(desk)
+        return Answers(rows, spellings, features)
+
+    def _run(self, wanted: int, texts: bytes) -> tuple["_Desk", int]:
+        request = wanted.to_bytes(WANTED_BYTES, "little") + texts
+        if wanted <= USUAL_ROOM.wanted:
+            try:
+                desk = self._idle.pop()
+            except IndexError:
+                desk = _Desk(self.knowledge, USUAL_ROOM)
+            if (count := desk.bound.run(request, desk.bound.packed)) != FULL:
+                return desk, count
+            self._put_back(desk)
+        rooms = _larger_rooms(texts, wanted)
+        while True:
+            desk = _Desk(self.knowledge, next(rooms))
+            if (count := desk.bound.run(request, desk.bound.packed)) != FULL:
+                return desk, count
+
+    def _put_back(self, desk: "_Desk") -> None:
+        if desk.room is USUAL_ROOM:
+            self._idle.append(desk)
+
+
+class _Desk:
+    """A workspace with the kernel tied to it, and the quickest views of its answers."""
+
+    def __init__(self, knowledge: Knowledge, room: Room) -> None:
+        self.room = room
+        workspace = Workspace.sized(knowledge.dictionary, room)
+        self.spellings = bytearray(len(workspace.spellings))
+        self.workspace = workspace._replace(spellings=np.frombuffer(self.spellings, np.uint8))
+        self.rows = interpretable(workspace.answers)
+        self.bound = Bound(proofread, (knowledge, self.workspace))
+
+
+def _larger_rooms(texts: bytes, wanted: int) -> Iterator[Room]:
+    longest = max(len(part) for text in texts.split(END) for part in text.split(NORMAL))
+    check_sizes(Strings(np.empty(0, np.uint8), np.array([0, longest])))
+    is_examples = wanted == EXAMPLES
+    size, answers = longest, len(texts) // (1 if is_examples else 4) + 1
+    while True:
+        yield Room(size, answers, 0 if is_examples else wanted, is_examples)
+        size, answers = 2 * size, 2 * answers
+
+
+def _encoded(text: str) -> bytes:
+    if text.isascii():
+        return text.encode()
+    normal = normalize_text(text).translate(LIGATURES)
+    return text.encode("utf-8", SURROGATES) + NORMAL + normal.encode("utf-8", SURROGATES)
+
+
+def _encoded_all(texts: Strings) -> bytes:
+    if texts.data.max(initial=0) > MAX_ASCII:
+        return b"".join(_encoded(text) + END for text in texts.to_list())
+    return np.insert(texts.data, texts.offsets[1:], END_OF_TEXT).tobytes()

@@ -1,0 +1,166 @@
+"""A first look at each word, out of context. It finds the candidates that take a search, and how noisy the text is."""
+
+from typing import Any, NamedTuple
+
+from ngramkit.arrays import Array
+from ngramkit.language.lattice import IMPOSSIBLE, Language
+from ngramkit.language.letters import HISTORY, Letters, end_log_prob, letter_log_prob, with_letter
+from ngramkit.native.jit import helper
+from ngramkit.smoothing.arrays import MISSING
+from ngramkit.spelling.candidates import EDIT, add_nearby, add_split, add_split_with_slip
+from ngramkit.spelling.context import link, unigram
+from ngramkit.spelling.nearby import FAR, NEAR, Breadth, Search, find_nearby, read_word
+from ngramkit.spelling.tables import NO_ENTRY, Dictionary
+from ngramkit.spelling.words import CAPITALISED, HYPHENATED, MIXED_CASE, SENTENCE_END, Text, lexicon_entry
+from ngramkit.strings import count_characters, decode, start_of_previous
+from ngramkit.tokens.folding import POINT_MASK
+from ngramkit.tokens.vocabulary import UNKNOWN
+
+IN_CONTEXT = Breadth(most=20, beam=3.5, reach=FAR)
+ALONE = Breadth(most=8, beam=2.5, reach=FAR, enough=-6.5)  # With no context, a candidate has less to gain.
+SPLIT_BEAM = 2.5  # Below the best nearby entry.
+HOPELESS = -13.0  # With no candidate that scores this, a split may hold a slip.
+UNKNOWN_SHARE = -2.0  # About one word in a hundred is new to a model.
+SHORTEST_RUN_TOGETHER, SHORTEST_WITH_SLIP = 4, 8  # Letters.
+LONGEST_ENDING = 5
+MOST_SUSPICION = 8.0
+STRONG_SUSPICION = 2.0
+NOT_SEARCHED = -MOST_SUSPICION
+
+
+class Noise(NamedTuple):
+    """How many of a text's words are of each kind."""
+
+    words: int
+    slips: int  # Outside the lexicon, and likelier as slips;
+    sure_slips: int  # far likelier, and not capitalised;
+    rare: int  # or outside it, and likelier as they stand.
+    capitalised: int
+    code: int
+    unlisted_pairs: int
+    punctuated: int
+
+
+@helper
+def weigh_as_typed(
+    dictionary: Dictionary, language: Language, letters: Letters, folds: Array, text: Text, word: Any
+) -> None:
+    word.guess = UNKNOWN if word.is_code else word.id
+    word.candidates, word.stem, word.suspicion, word.spelling = 0, 0, NOT_SEARCHED, 0.0
+    if word.is_right:
+        word.log_prob = dictionary.entries.rows[word.entry].log_prob
+    elif word.is_guarded and word.id != UNKNOWN:
+        word.log_prob = unigram(language, word.id)
+    else:
+        word.spelling = _spelling(letters, folds, text.normal, word.normal_start, word.normal_end)
+        word.stem = _stem(dictionary, text.normal, word.normal_start, word.normal_end)
+        is_counted = word.id != UNKNOWN
+        word.log_prob = (
+            unigram(language, word.id) if is_counted else min(word.spelling + UNKNOWN_SHARE, dictionary.rarest)
+        )
+
+
+@helper
+def search_for(
+    dictionary: Dictionary,
+    language: Language,
+    search: Search,
+    paths: Array,
+    text: Text,
+    word: Any,
+    breadth: Breadth,
+    wanted: int,
+    out: Array,
+) -> int:
+    """Put the word's candidates in `out`, from its `first_candidate`, and return where they end.
+
+    If several suggestions are `wanted`, those past the usual `breadth` are added as extras.
+    """
+    first: int = word.first_candidate
+    typed = read_word(dictionary.entries, search, text.normal, word.normal_start, word.normal_end)
+    if not typed.size:
+        return first
+    most, beam = (max(wanted, breadth.most), -IMPOSSIBLE) if wanted > 1 else (breadth.most, breadth.beam)
+    reach = NEAR if word.case == MIXED_CASE else breadth.reach  # No one spells so by ear.
+    found = find_nearby(dictionary.entries, search, typed, word.entry, Breadth(most, beam, reach, breadth.enough))
+    stop = add_nearby(dictionary, search, typed, found, out, first)
+    for k in range(found):
+        out[first + k].is_extra = k >= breadth.most or search.found[k].rough <= search.found[0].rough - breadth.beam
+    if not word.is_right and word.case != MIXED_CASE and word.letters >= SHORTEST_RUN_TOGETHER:
+        stop = add_split(dictionary, language, text, word, _best_score(out, first, stop) - SPLIT_BEAM, paths, out, stop)
+        if word.letters >= SHORTEST_WITH_SLIP and _best_score(out, first, stop) < HOPELESS:
+            stop = add_split_with_slip(dictionary, language, search, text, word, out, stop)
+    word.candidates = stop - first
+    _guess(dictionary, word, out, first, stop)
+    return stop
+
+
+@helper
+def noise_of(language: Language, words: Array, count: int) -> Noise:
+    total = Noise(0, 0, 0, 0, 0, 0, 0, 0)
+    for i in range(count):
+        is_pair = words[i].gap < SENTENCE_END and words[i].is_right and words[i - 1].is_right
+        words[i].is_unlisted_pair = is_pair and link(language, words[i - 1].id, words[i].id)[1] == MISSING
+        total = with_word(total, words[i], 1)
+    return total
+
+
+@helper
+def with_word(noise: Noise, word: Any, times: int) -> Noise:
+    """The counts with the word added, or with `times` -1, taken away."""
+    is_doubted = not (word.is_right or word.is_guarded)
+    return Noise(
+        noise.words + times,
+        noise.slips + times * (is_doubted and word.suspicion > 0),
+        noise.sure_slips + times * (is_doubted and word.suspicion > STRONG_SUSPICION and word.case != CAPITALISED),
+        noise.rare + times * (is_doubted and word.suspicion <= 0),
+        noise.capitalised + times * (word.case == CAPITALISED),
+        noise.code + times * word.is_code,
+        noise.unlisted_pairs + times * word.is_unlisted_pair,
+        noise.punctuated + times * (HYPHENATED <= word.gap <= SENTENCE_END),
+    )
+
+
+@helper
+def _guess(dictionary: Dictionary, word: Any, out: Array, first: int, stop: int) -> None:
+    best = _best_score(out, first, stop)
+    word.suspicion = min(max(best - word.log_prob, -MOST_SUSPICION), MOST_SUSPICION)
+    for k in range(first, stop):
+        if word.suspicion > 0 and out[k].kind == EDIT and out[k].log_prob + out[k].channel == best:
+            word.guess = dictionary.entries.rows[out[k].entries[0]].word
+
+
+@helper
+def _best_score(out: Array, first: int, stop: int) -> float:
+    best = IMPOSSIBLE
+    for k in range(first, stop):
+        if not out[k].is_extra:
+            best = max(best, out[k].log_prob + out[k].channel)
+    return best
+
+
+@helper
+def _stem(dictionary: Dictionary, text: Array, start: int, end: int) -> int:
+    """A language with many endings has right words that no model lists."""
+    for _ in range(LONGEST_ENDING):
+        end = start_of_previous(text, end)
+        if end == start:
+            break
+        if lexicon_entry(dictionary, text, start, end) != NO_ENTRY:
+            return count_characters(text, start, end)
+    return 0
+
+
+@helper
+def _spelling(letters: Letters, folds: Array, text: Array, at: int, end: int) -> float:
+    """The letter model's log probability of a word."""
+    log_prob, history, length = 0.0, 0, 0
+    while at < end:
+        point, width = decode(text, at)
+        at += width
+        folded = folds[point] & POINT_MASK
+        if folded:
+            log_prob += letter_log_prob(letters, history, min(length, HISTORY), letters.numbers[folded])
+            history = with_letter(history, letters.numbers[folded])
+            length += 1
+    return log_prob + end_log_prob(letters, history, min(length, HISTORY))

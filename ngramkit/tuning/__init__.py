@@ -1,0 +1,1 @@
+"""`tune`: put errors into clean text, and fit the weights that undo them."""

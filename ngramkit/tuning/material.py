@@ -1,0 +1,73 @@
+"""What `tune` learns from: a sample of the user's text with errors put in, and their own pairs."""
+
+import random
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from ngramkit.language.model import Model
+from ngramkit.tokens.definition import normalize, tokens
+from ngramkit.tuning.examples import Pair
+from ngramkit.tuning.passages import passages
+from ngramkit.tuning.typist import Typist
+
+MOST_BYTES = 10_000_000  # Of all the text. More adds time, and little else.
+# Each list of pairs gives up to so many lone misspellings, and so many words of sentences. All of its misspellings
+# may also be put into the text.
+LONE_WORDS, WORDS_IN_PAIRS, MOST_REPEATS = 8000, 80_000, 6
+OPENING_WORDS = 4
+LEAST_WEIGHT = 1e-9  # Of a misspelling that the model has never seen.
+
+
+def sampled(lines: Iterable[str], most_bytes: int, rng: random.Random) -> list[str]:
+    """Distinct lines from all over the text, of about that size in all. Memory does not grow with the text."""
+    kept: dict[str, float] = {}
+    size, bar = 0, 1.0
+    for line in filter(None, map(str.strip, lines)):
+        if (draw := rng.random()) < bar and line not in kept:
+            kept[line] = draw
+            size += len(line)
+        if size > most_bytes and len(kept) > 1:
+            bar *= 0.9
+            kept = {line: draw for line, draw in kept.items() if draw < bar} or dict([kept.popitem()])
+            size = sum(map(len, kept))
+    return list(kept)
+
+
+def fold_of(text: str, folds: int) -> int:
+    """Texts that start alike fall in one fold, so near copies do."""
+    return zlib.crc32(" ".join(tokens(text[:200])[:OPENING_WORDS]).encode()) % folds
+
+
+def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[Pair]], seed: int = 0) -> list[Pair]:
+    """The lines as passages, some with errors; and the pairs that are given, which come in lists."""
+    misspellings = [
+        (normalize(typed), normalize(right)) for pairs in given for typed, right in pairs if _is_word(typed + right)
+    ]
+    # The model's own corpus tells which of a word's misspellings are common.
+    weights = [max(p, LEAST_WEIGHT) ** 0.5 for p in _counted_probabilities(model, [typed for typed, _ in misspellings])]
+    letters = Counter(filter(str.isalpha, normalize("".join(lines[:: len(lines) // 2000 + 1]))))
+    typist = Typist(letters, ((*pair, weight) for pair, weight in zip(misspellings, weights, strict=True)), seed)
+    made = [(typist.typed(passage), passage) for passage in passages(lines, typist.random)]
+    for pairs in given:
+        lone = [pair for pair in pairs if _is_word("".join(pair))]
+        made += _share_of(lone, LONE_WORDS, typist.random)
+        sentences = [pair for pair in pairs if not _is_word("".join(pair))]
+        words = sum(len(right.split()) for _, right in sentences)
+        for typed, right in _share_of(sentences, len(sentences) * WORDS_IN_PAIRS // max(words, 1), typist.random):
+            made += [(typed, right), (right, right)]  # Without the second, all such text would seem to have errors.
+    return made
+
+
+def _share_of(pairs: list[Pair], size: int, rng: random.Random) -> list[Pair]:
+    """Real errors are worth more than ours, so a short list is used several times."""
+    return rng.sample(pairs * MOST_REPEATS, min(size, len(pairs) * MOST_REPEATS))
+
+
+def _is_word(text: str) -> bool:
+    return " " not in text
+
+
+def _counted_probabilities(model: Model, words: list[str]) -> list[float]:
+    probabilities: list[float] = (model.word_counts[model.ids(words)] / model.word_counts.sum()).tolist()
+    return probabilities
