@@ -2,9 +2,10 @@
 
 import random
 import re
+import string
 import sys
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -104,7 +105,7 @@ def on_manuals(data: Data) -> None:
     listed, planted, rng = defaultdict(list), set(), random.Random(0)
     for typo, word in misspellings(read_member(data.work, "codespell", "data/dictionary.txt")):
         listed[word].append(typo)
-    typist = Typist(dict.fromkeys("abcdefghijklmnopqrstuvwxyz", 1), [])
+    typist = Typist(Counter(string.ascii_lowercase))
     for number, name in enumerate(document_names([folder])):
         document = Document.read(name, "utf-8")
         locator = Locator(document.source, document.parser)

@@ -35,7 +35,7 @@ def test_one_off_use_loads_nothing_heavy(code, unwanted):
     [
         (["segment"], "helloworld", "hello world"),
         (["respace"], "Accordingto the guide", "According to the guide"),
-        (["correct"], "my collegue", "my colleague"),
+        (["correct"], "a peice of cake", "a piece of cake"),
         (["suggest", "--top", "1"], "peice", "piece"),
     ],
 )

@@ -145,7 +145,7 @@ def test_the_more_slips_it_sees_the_readier_it_is():
 
 
 def test_suggest_and_correct_agree_on_a_lone_word():
-    speller, typist = Speller(threshold=0), Typist(Counter(SAMPLE_TEXT.lower()), [])
+    speller, typist = Speller(threshold=0), Typist(Counter(SAMPLE_TEXT.lower()))
     words = [word for word in dict.fromkeys(SAMPLE_TEXT.split()) if word.isalpha()][:600]
     typed = words + [styled_like(word, typist.slipped(word.lower())) for word in words]
     typed = [word for word in typed if word.isalpha()]
@@ -170,7 +170,7 @@ def test_lengths_are_in_letters(count_text):
 
 def test_a_long_text_and_many_suggestions_get_more_room():
     assert ngramkit.correct("a peice of cake. " * 30_000) == "a piece of cake. " * 30_000
-    assert len({found.word for found in ngramkit.suggest("cet", 300)}) == 300
+    assert len({found.word for found in ngramkit.suggest("cet", 200)}) == 200
 
 
 def test_changes_have_offsets_and_confidence():

@@ -2,7 +2,7 @@
 
     python data/english/build.py [WORK_FOLDER]
 
-It needs pip, and Debian's `scowl` package (2020.12.07) for the spelling lexicon.
+It needs pip, and Debian's `scowl` package (2020.12.07) for the spelling lexicon. Then run tune.py.
 """
 
 import gzip

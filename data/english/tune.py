@@ -47,10 +47,10 @@ def tuned(data: Path, work: Path, is_wanted: Callable[[str], bool] = lambda righ
         **{f"manuals-{k}": manuals(work, packages) for k, packages in enumerate(MANUALS)},
         "questions": [*questions, *foreign],
     }
-    for name, lines in texts.items():  # Even these have a few typos.
-        (work / f"{name}.txt").write_text(
-            "\n".join(line for line in lines if name.startswith("wiki") or not has_any(line, typos)), "utf-8"
-        )
+    for name, lines in texts.items():
+        is_edited = name.startswith("wikipedia")  # The others have a few typos.
+        clean = (line for line in lines if is_edited or not has_any(line, typos))
+        (work / f"{name}.txt").write_text("\n".join(clean), "utf-8")
 
     tables = {"codespell": [f"{typed}\t{right}" for typed, right in typos.items()]}
     for name in PAIRS:

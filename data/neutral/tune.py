@@ -9,6 +9,7 @@ stand for imported tables. None of their words is kept.
 import random
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -27,6 +28,7 @@ from ngramkit.spelling.weights import NEUTRAL, as_table
 from ngramkit.tuning.examples import Examples, Pair, examples_of
 from ngramkit.tuning.fitting import by_chance, fit
 from ngramkit.tuning.material import sampled, training_pairs
+from ngramkit.tuning.typist import Typist
 
 CORPORA = {
     "es": "wikipedia-es.txt.zst",
@@ -37,9 +39,10 @@ CORPORA = {
 REAL_ERRORS = {"de": "languages/de/spell/words.tsv", "ru": "languages/ru/spell/words.tsv", "en": "spell/toefl.tsv"}
 # Languages with many forms of each word, which a model often lacks. Their text is drawn from their lists.
 INFLECTED = ("fi", "pl", "cs")
-COUNTED = [(40_000, 2), (400_000, 1), (1_500_000, 3), (30_000_000, 2)]  # Characters, and the order.
+COUNTED = [(3000, 2), (40_000, 2), (400_000, 1), (1_500_000, 3), (30_000_000, 2)]  # Characters, and the order.
 LISTED = (30_000, 80_000)  # The words of a list that is cut short.
-FRESH_CHARACTERS, DRAWN_SENTENCES = 350_000, 4000  # For each model.
+FRESH_CHARACTERS, DRAWN_SENTENCES = 250_000, 3000  # For each model.
+NOISY_LINES = 4  # One in so many goes to the typist.
 LIST_SCALE = 1e9
 
 Lesson = tuple[ngramkit.Model, list[str], list[list[Pair]]]  # A model, text that it has not seen, and real errors.
@@ -77,11 +80,17 @@ def of_corpus(data: Path, work: Path, language: str, rng: random.Random) -> Iter
     for words in LISTED:
         yield replace(whole_list, max_words=words), fresh(), []
     for size, order in COUNTED:
-        (work / "text.txt").write_text("\n".join(sampled(lines[:cut], size, rng)), "utf-8")
+        (work / "text.txt").write_text("\n".join(with_typos(sampled(lines[:cut], size, rng))), "utf-8")
         ngramkit.count(work / "text.txt", work / f"{language}-{size}", order=order, format="text", overwrite=True)
         yield ngramkit.load(work / f"{language}-{size}"), fresh(), []
     if language == "en":
         yield ngramkit.load(), fresh(), []  # For models that have a lexicon.
+
+
+def with_typos(lines: list[str]) -> list[str]:
+    """Users' corpora are seldom as clean as these."""
+    typist = Typist(Counter(" ".join(lines[:1000]).lower().split()))
+    return [typist.typed(line) if number % NOISY_LINES == 0 else line for number, line in enumerate(lines)]
 
 
 def of_list(work: Path, language: str, rng: random.Random) -> Iterator[Lesson]:

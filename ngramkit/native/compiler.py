@@ -46,7 +46,8 @@ def bind(compiled: Any, bundle: tuple[Any, ...]) -> tuple[Callable[[bytes, bytes
 
 
 def _register(helper: Callable[..., Any]) -> None:
-    overload(helper, jit_options={"forceinline": True, **OPTIONS}, strict=False)(lambda *types: rewritten(helper))
+    inlined = not numba.config.BOUNDSCHECK  # With the checks, the speller would take minutes to compile.
+    overload(helper, jit_options={"forceinline": inlined, **OPTIONS}, strict=False)(lambda *types: rewritten(helper))
 
 
 @cache

@@ -41,7 +41,7 @@ SPACE_SLIP = -3.0  # A rough price for a space that is lost or added.
 PER_PIECE = SPACE_SLIP / 2
 CONFUSION_BEAM = 2.5  # Below the word as typed, in its context.
 SHORTEST_PIECE_BESIDE_SLIP, SHORTEST_PIECE_WITH_SLIP, LONGEST_PIECE = 3, 4, 24
-SLIP_IN_PIECE = Breadth(most=1, beam=0.0, reach=1)
+SLIP_IN_PIECE = Breadth(most=1, beam=1.0, reach=1)
 
 
 @helper

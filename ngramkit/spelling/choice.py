@@ -6,15 +6,21 @@ from typing import Any
 from ngramkit.arrays import Array
 from ngramkit.language.lattice import IMPOSSIBLE
 from ngramkit.native.jit import helper
+from ngramkit.spelling.candidates import EDIT
+from ngramkit.spelling.suspects import Noise
 from ngramkit.spelling.tables import FORBIDDEN
 
 TIE_BREAK = 1e-6
+# In a text that shows no slip, to replace a right word changes the meaning, and no reader is on guard for it.
+# That is taken to be this many times worse than to miss a fix.
+COST_OF_NEW_MEANING = 4
 
 
 @helper
-def choose(word: Any, must_stay: bool, candidates: Array, count: int) -> int:
+def choose(word: Any, noise: Noise, candidates: Array, count: int) -> int:
     """Turn each `score` into a probability, and return the best. The first candidate is the word as typed."""
     none_of_them, best = 0.0, 0
+    must_stay = word.is_guarded or (word.is_right and noise.words == 1)
     if word.entry == FORBIDDEN and count > 1:
         none_of_them = candidates[0].score = IMPOSSIBLE
     for k in range(1, count):
@@ -30,7 +36,8 @@ def choose(word: Any, must_stay: bool, candidates: Array, count: int) -> int:
         total += candidates[k].score
     for k in range(count):
         candidates[k].score /= total
-    return best
+    is_risky = word.is_right and noise.slips == 0 and candidates[best].kind == EDIT
+    return 0 if is_risky and candidates[best].score < COST_OF_NEW_MEANING * candidates[0].score else best
 
 
 @helper

@@ -1,4 +1,4 @@
-"""What the speller never changes, whatever it has learned. Each guard has a test. Those that need the lexicon are in `words`."""
+"""What the speller never changes, whatever it has learned. The guards that need the lexicon are in `words`."""
 
 from functools import cache
 from typing import Any

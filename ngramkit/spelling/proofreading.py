@@ -151,7 +151,7 @@ def proofread(request: Array, packed: Packed[tuple[Knowledge, Workspace]]) -> in
                 row = answers if wanted == EXAMPLES else 0
                 _describe(known, work, text, noise, i, size, row)
                 score_candidates(known.network, work.activations, work.feature_matrix, row, candidates, size)
-                best = choose(word, word.is_guarded or (word.is_right and count == 1), candidates, size)
+                best = choose(word, noise, candidates, size)
             as_typed = candidates[0].score
             for k in range(_how_many_to_show(wanted, size, best)):
                 shown = candidates[k if wanted == EXAMPLES else likeliest(candidates, size)]

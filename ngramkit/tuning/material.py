@@ -3,7 +3,7 @@
 import random
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ngramkit.language.model import Model
 from ngramkit.tokens.definition import normalize, tokens
@@ -16,7 +16,9 @@ MOST_BYTES = 10_000_000  # Of all the text. More adds time, and little else.
 # may also be put into the text.
 LONE_WORDS, WORDS_IN_PAIRS, MOST_REPEATS = 8000, 80_000, 6
 OPENING_WORDS = 4
-LEAST_WEIGHT = 1e-9  # Of a misspelling that the model has never seen.
+SURVEYED_LINES, REAL_WORDS = 3000, 40_000
+# A misspelling that the model has never seen gets the first. One that is commoner than the second has other uses.
+LEAST_RATE, MOST_RATE = 1e-5, 0.05
 
 
 def sampled(lines: Iterable[str], most_bytes: int, rng: random.Random) -> list[str]:
@@ -44,10 +46,9 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
     misspellings = [
         (normalize(typed), normalize(right)) for pairs in given for typed, right in pairs if _is_word(typed + right)
     ]
-    # The model's own corpus tells which of a word's misspellings are common.
-    weights = [max(p, LEAST_WEIGHT) ** 0.5 for p in _counted_probabilities(model, [typed for typed, _ in misspellings])]
-    letters = Counter(filter(str.isalpha, normalize("".join(lines[:: len(lines) // 2000 + 1]))))
-    typist = Typist(letters, ((*pair, weight) for pair, weight in zip(misspellings, weights, strict=True)), seed)
+    counts = Counter(tokens(" ".join(lines[:: len(lines) // SURVEYED_LINES + 1])))
+    real_words = set(model.spellings.part(0, min(model.spellings.size, REAL_WORDS)).to_list())
+    typist = Typist(counts, _with_rates(model, misspellings), real_words, seed)
     made = [(typist.typed(passage), passage) for passage in passages(lines, typist.random)]
     for pairs in given:
         lone = [pair for pair in pairs if _is_word("".join(pair))]
@@ -68,6 +69,8 @@ def _is_word(text: str) -> bool:
     return " " not in text
 
 
-def _counted_probabilities(model: Model, words: list[str]) -> list[float]:
-    probabilities: list[float] = (model.word_counts[model.ids(words)] / model.word_counts.sum()).tolist()
-    return probabilities
+def _with_rates(model: Model, misspellings: list[Pair]) -> Iterator[tuple[str, str, float]]:
+    """Each misspelling and its word, with how often the one stands for the other in the model's own corpus."""
+    typed, right = (model.word_counts[model.ids(pair[side] for pair in misspellings)] for side in (0, 1))
+    for (misspelling, word), rate in zip(misspellings, (typed / (right + 1)).tolist(), strict=True):
+        yield misspelling, word, rate if LEAST_RATE < rate < MOST_RATE else LEAST_RATE

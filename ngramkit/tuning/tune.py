@@ -25,12 +25,11 @@ from ngramkit.tokens.definition import normalize, sentences
 from ngramkit.tokens.vocabulary import UNKNOWN
 from ngramkit.tuning.examples import Pair, examples_of, meant_by_start
 from ngramkit.tuning.fitting import fit, loss
-from ngramkit.tuning.material import MOST_BYTES, fold_of, sampled, training_pairs
+from ngramkit.tuning.material import MOST_BYTES, SURVEYED_LINES, fold_of, sampled, training_pairs
 
 FEWEST_WORDS = 20_000
 LEAST_KNOWN = 0.5  # Of the text's words. Related languages share fewer.
 PARTS = 10  # One is held out.
-SURVEYED_LINES = 3000
 ALREADY_COUNTED = 0.97  # Of a text's pairs of words. No model knows so many of fresh text's.
 
 

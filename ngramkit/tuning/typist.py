@@ -4,10 +4,12 @@ The shares here are the speller's prior: how often it expects a text, or a word,
 """
 
 import random
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
 from itertools import takewhile
 from operator import eq
+
+import regex
 
 from ngramkit.spelling.changes import styled_like
 from ngramkit.spelling.edits import plain
@@ -16,70 +18,100 @@ from ngramkit.spelling.sounds import ALIKE, VOWELS
 from ngramkit.tokens.definition import WORD, pattern
 
 CLEAN, ONE_ERROR = 0.0, -1.0
-RATES = {
-    CLEAN: 60,
-    ONE_ERROR: 24,
-    0.04: 4,
-    0.12: 6,
-    0.25: 5,
-    0.6: 1,
-}  # Shares of the texts, by their words' error rate.
-LONE_WORD_RATE, LONE_NAME_SHARE = 0.6, 0.7
+# Shares of the texts, by the share of their words that are wrong.
+RATES = {CLEAN: 70, ONE_ERROR: 17, 0.04: 3, 0.12: 5, 0.25: 4, 0.6: 1}
+LONE_WORD_RATE, LONE_NAME_RATE = 0.6, 0.4
+SQUASHED_RATE = 0.2  # Of queries of two or three words.
+# Shares of the errors.
+KINDS = {"run together": 3.5, "run together with a slip": 1.5, "split": 1.5, "drawn out": 1, "spelled": 92.5}
 SECOND_SLIP, STRAY_CAPITAL = 0.12, 0.04
-SPELLING_OF_NAME = 0.4  # People seldom misspell a name, though their fingers slip on it as on any word.
-LISTED = 0.7  # Of the misspellings of a word that has listed ones.
+LISTED, ANOTHER_WORD = 0.7, 0.5  # Of the misspellings of a word that has such ones.
+NAME_MISSPELLED = 0.3  # People seldom misspell a name, though their fingers slip on it as on any word.
+USUAL_TYPO_BOOST, MOST_USUAL = 8, 0.3  # Text that is to be corrected has more of the usual typos than a corpus has.
+SHORTEST_WITH_TWO_ERRORS, LONG_WORD = 5, 8
+# In careful text, a slip that makes a real word is typed again, up to so many times. So the speller is slow to
+# replace a real word there, which would change the meaning.
+RETYPINGS = 2
+LETTERS_DRAWN, FAMILIAR_WORDS, TRIES = 10_000, 2000, 8
 
 
 class Typist:
     """It has a seed of its own, so it makes the same errors each time."""
 
-    def __init__(self, letters: Mapping[str, int], listed: Iterable[tuple[str, str, float]], seed: int = 0) -> None:
-        """`letters` has the text's counts. `listed` has known misspellings, each with its word and a weight."""
+    def __init__(
+        self,
+        words: Counter[str],
+        listed: Iterable[tuple[str, str, float]] = (),
+        real_words: Container[str] = (),
+        seed: int = 0,
+    ) -> None:
+        """`words` has the text's counts. `listed` has misspellings, each with its word and its rate for that word."""
+        self._real_words = real_words
         self.random = random.Random(seed)
-        self._letters = self.random.choices([*letters], [count**0.5 for count in letters.values()], k=10_000)
+        letters = Counter(filter(str.isalpha, "".join(words)))
+        self._letters = self.random.choices([*letters], [count**0.5 for count in letters.values()], k=LETTERS_DRAWN)
+        self._familiar = {word for word, _ in words.most_common(FAMILIAR_WORDS)}
         self._keys = neighbouring_keys()
         groups = ["".join(letter for letter in group if letter in letters) for group in (VOWELS, *ALIKE)]
         groups += ["".join(other for other in letters if plain(other) == letter) for letter in letters]  # Accents.
         self._alike = {letter: group.replace(letter, "") for group in groups for letter in group if len(group) > 1}
         self._listed: dict[str, dict[str, float]] = defaultdict(dict)
-        for typed, word, weight in listed:
-            self._listed[word][typed] = weight
+        for typed, word, rate in listed:
+            self._listed[word][typed] = rate
+        self._usual = {
+            word: min(USUAL_TYPO_BOOST * sum(own.values()), MOST_USUAL) for word, own in self._listed.items()
+        }
 
     def typed(self, text: str) -> str:
         """The text as someone might type it, which is often without a fault."""
         words = [word for word in pattern(WORD).finditer(text) if len(word[0]) > 1]
-        (rate,) = self.random.choices([*RATES], [*RATES.values()]) if len(words) > 1 else [LONE_WORD_RATE]
-        if rate == CLEAN or not words:
-            return text
-        if len(words) == 1 and not text.islower():  # A title or a name.
-            rate *= LONE_NAME_SHARE
-        longer_first = [min(len(word[0]), 8) ** 2 for word in words]
-        wrong = (
-            self.random.choices(words, longer_first)
-            if rate == ONE_ERROR
-            else [w for w in words if self.random.random() < rate]
-        )
+        if 2 <= len(words) <= 3 and text.islower() and self.random.random() < SQUASHED_RATE:
+            return text.replace(" ", "")
+        wrong = {word.start() for word in self._some_of(words)}
+        is_careful = len(wrong) == 1 and not text.islower()
         spells_badly = self.random.random()  # Some people's errors are of the fingers, and some of the head.
-        for word in reversed(wrong):
+        for word in reversed(words):
             start, end = word.span()
-            text = text[:start] + self._with_error(word[0], text[end:], spells_badly)
+            small = word[0].lower()
+            if start in wrong:
+                is_name = word[0] != small and small not in self._familiar and start > 0
+                badly = spells_badly * (NAME_MISSPELLED if is_name else 1)
+                text = text[:start] + self._with_error(word[0], text[end:], badly, is_careful)
+            elif small in self._usual and self.random.random() < self._usual[small]:
+                text = text[:start] + styled_like(word[0], self._one_listed(small, 1)) + text[end:]
         return text
 
-    def _with_error(self, word: str, rest: str, spells_badly: float) -> str:
+    def _some_of(self, words: list[regex.Match[str]]) -> list[regex.Match[str]]:
+        if len(words) > 1:
+            (rate,) = self.random.choices([*RATES], [*RATES.values()])
+        else:
+            rate = LONE_WORD_RATE if words and words[0][0].islower() else LONE_NAME_RATE
+        if rate == ONE_ERROR:  # Longer words go wrong more often.
+            return self.random.choices(words, [min(len(word[0]), LONG_WORD) ** 2 for word in words])
+        return [word for word in words if self.random.random() < rate]
+
+    def _with_error(self, word: str, rest: str, spells_badly: float, is_careful: bool) -> str:
         """The word and the rest of its text."""
-        draw, small = self.random.random(), word.lower()
-        if draw < 0.03 and rest[:1] == " " and rest[1:2].islower():
-            joined = rest[1:].replace(" ", "", self.random.choice([0, 0, 0, 1, 2]))
-            return (styled_like(word, self._misspelled(small)) if draw < 0.008 and len(word) > 4 else word) + joined
-        if 0.03 <= draw < 0.045 and len(word) > 4:
+        (kind,), small = self.random.choices([*KINDS], [*KINDS.values()]), word.lower()
+        is_long = len(word) >= SHORTEST_WITH_TWO_ERRORS
+        if kind.startswith("run together") and rest[:1] == " " and rest[1:2].islower():
+            if kind.endswith("slip") and is_long:
+                return styled_like(word, self._by_ear(small)) + rest[1:]
+            return word + rest.replace(" ", "", self.random.choice([1, 1, 1, 2, 3]))
+        if kind == "split" and is_long:
             cut = self.random.randint(2, len(word) - 2)
             return f"{word[:cut]} {word[cut:]}{rest}"
-        if 0.045 <= draw < 0.055:
+        if kind == "drawn out":
             return styled_like(word, self._drawn_out(small)) + rest
-        is_of_the_head = self.random.random() < spells_badly * (1 if word.islower() else SPELLING_OF_NAME)
-        make: Callable[[str], str] = self._misspelled if is_of_the_head else self.slipped
+        is_of_the_head = self.random.random() < spells_badly
+        make = self._misspelled if is_of_the_head else self.slipped
+        if is_of_the_head and (other := self._another_word(small)):
+            return styled_like(word, other) + rest
         typed = make(small)
-        if len(word) > 4 and self.random.random() < SECOND_SLIP:
+        for _ in range(RETYPINGS if is_careful else 0):
+            if typed in self._real_words:
+                typed = make(small)
+        if is_long and self.random.random() < SECOND_SLIP:
             typed = make(typed)
         if not is_of_the_head and self.random.random() < STRAY_CAPITAL:
             at = len(list(takewhile(bool, map(eq, typed, small))))  # Where the slip is.
@@ -104,9 +136,24 @@ class Typist:
         slipped: str = self.random.choices(typed, shares)[0]
         return slipped or word
 
+    def _another_word(self, word: str) -> str | None:
+        """People take one familiar word for another that sounds alike."""
+        if word not in self._familiar or self.random.random() > ANOTHER_WORD:
+            return None
+        tried = (self._by_ear(word) for _ in range(TRIES))
+        return next((typed for typed in tried if typed in self._familiar and len(typed) == len(word)), None)
+
     def _misspelled(self, word: str) -> str:
-        if (listed := self._listed.get(word)) and self.random.random() < LISTED:
-            return self.random.choices([*listed], [*listed.values()])[0]
+        if word in self._listed and self.random.random() < LISTED:
+            return self._one_listed(word, 0.5)
+        return self._by_ear(word)
+
+    def _one_listed(self, word: str, power: float) -> str:
+        """With a lower `power`, the rare misspellings come up more."""
+        listed = self._listed[word]
+        return self.random.choices([*listed], [rate**power for rate in listed.values()])[0]
+
+    def _by_ear(self, word: str) -> str:
         if (unaccented := "".join(map(plain, word))) != word and self.random.random() < 0.5:
             return unaccented
         options = []
