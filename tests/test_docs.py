@@ -39,8 +39,8 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         path = page.parent / target if target else page
         assert path.exists()
-        assert not anchor or anchor.replace("-", " ") in [
-            h.lower() for h in re.findall("(?m)^#+ (.*)", path.read_text("utf-8"))
+        assert not anchor or anchor in [
+            h.lower().replace(" ", "-") for h in re.findall("(?m)^#+ (.*)", path.read_text("utf-8"))
         ]
 
 

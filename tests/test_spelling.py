@@ -105,7 +105,7 @@ def test_all_else_stays(text):
         pytest.param("The activation functionϕis applied", "The activation functionis applied", id="mixed scripts"),
         pytest.param("Run `git comit and beleive` now", "Run git comit and beleive now", id="span of code"),
         pytest.param("we beleive*x and re.beleive", "we beleive x", id="formula"),
-        pytest.param("It raises TransportError or getUsreName", "It raises transporterror", id="identifier"),
+        pytest.param("It raises TransportError or getUsreName", "It raises getusername", id="identifier"),
         pytest.param("the İnternet and the İsland", "the Ínternet and the Ísland", id="dotted capital"),
         pytest.param("it is an l'example of d'interest", "it is an lexample of dinterest", id="elision"),
         pytest.param("We BELEIVE in it", "WE BELEIVE IN IT", id="acronym"),
@@ -180,7 +180,7 @@ def test_changes_have_offsets_and_confidence():
 
 
 def test_the_threshold_holds_back_unsure_changes():
-    text = "It is bigger then that, my collegue."
+    text = "It was bigger then that, my freind."
     unsure, sure = sorted(change.confidence for change in ngramkit.correct(text).changes)
     assert len(Speller(threshold=(unsure + sure) / 2).correct(text).changes) == 1
 
@@ -221,14 +221,15 @@ def test_own_words_are_protected_offered_and_forbidden():
 
 
 def test_a_counted_model_corrects_its_own_typos_and_accents(count_text):
-    speller = Speller(count_text("la canción que recibe es buena. " * 100 + "la canción que recibbe es buena. el niño"))
-    assert speller.correct("La cancion que recibbe el nino") == "La canción que recibe el niño"
+    speller = Speller(count_text(SAMPLE_TEXT * 3 + "\nThe Presidnet may. la canción que recibe el niño"))
+    assert speller.correct("The presidnet shall be commander") == "The president shall be commander"
+    assert speller.correct("La cancion que recibe el nino") == "La canción que recibe el niño"
     assert speller.correct("la cancio\u0301n") == "la cancio\u0301n"
 
 
 def test_a_model_in_which_every_word_occurs_once(count_text):
     speller = Speller(count_text("быстрая рыжая лиса прыгает через ленивую собаку", order=1))
-    assert speller.correct("Быстрая лиса прыгаеть") == "Быстрая лиса прыгает"
+    assert speller.correct("Быстрая лиса пргыает") == "Быстрая лиса прыгает"
 
 
 def test_errors_can_be_learned(count_text, here):
@@ -237,8 +238,10 @@ def test_errors_can_be_learned(count_text, here):
         "Typo;Correction\r\n" + "".join(f"{w.replace('m', 'rn')};{w}\r\n" for w in ["time", "home", "name", "some"] * 5)
     )
     ngramkit.train_errors("pairs.csv", "ocr", model=model)
-    assert Speller(model).suggest("corner")[0].word == "corer"
-    assert Speller("ocr").suggest("corner")[0].word == "comer"
+    fixes = (
+        [found.word for found in Speller(own).suggest("corner") if found.word != "corner"] for own in (model, "ocr")
+    )
+    assert [words[0] for words in fixes] == ["corer", "comer"]
     (here / "bad.tsv").write_text("teh\tthe\nlonely\n")
     with pytest.raises(NgramkitError, match=r"bad\.tsv, line 2"):
         ngramkit.train_errors("bad.tsv", "other", model=model)

@@ -71,8 +71,8 @@ def merge(
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
         if any(has_extra(part, "edits") for part in parts):
             _merge_spelling(parts, draft.folder, manifest)
-        if (learned := read_extra(parts[0], "weights")) is not None:
-            write_extra(draft.folder, manifest, "weights", learned)
+        if tuned := [part for part in parts if has_extra(part, "weights")]:
+            write_extra(draft.folder, manifest, "weights", read_extra(tuned[0], "weights"))
         draft.publish(manifest)
     return manifest
 

@@ -11,7 +11,8 @@ from typing import Any
 FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n.*?\n\1[ \t]*\r?\n", re.DOTALL)
 BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)\s*[\r\n]")
 CODE = "`_`"
-HTML_CODE = {"code", "kbd", "math", "pre", "samp", "script", "style", "svg", "textarea", "tt", "var"}
+HTML_CODE = {"code", "kbd", "math", "samp", "tt", "var"}
+HTML_CODE_BLOCKS = {"pre", "script", "style", "svg", "textarea"}
 HTML_INLINE = {
     "a",
     "abbr",
@@ -82,8 +83,8 @@ class _HtmlProse(HTMLParser):
         return ["".join(parts) for parts in self._parts]
 
     def handle_starttag(self, tag: str, attrs: Any) -> None:
-        if tag in HTML_CODE:
-            self._add(CODE)
+        if tag in HTML_CODE | HTML_CODE_BLOCKS:
+            self._add(CODE if tag in HTML_CODE else f" {CODE} ")
             self._open_code.append(tag)
         else:
             self._part_words(tag)

@@ -5,7 +5,6 @@ give the same answer both ways, which sets three rules. A kernel allocates nothi
 passes every array. It takes no slices and no negative indices. And no number in it passes 63 bits (see `bits.mix`).
 """
 
-import linecache
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -16,6 +15,7 @@ from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 import numpy as np
 
 from ngramkit.cache.folder import writing_cache
+from ngramkit.native.sources import source_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -43,12 +43,6 @@ def helper(function: F) -> F:
     source_of(function.__code__.co_filename)
     HELPERS.append(function)
     return function
-
-
-@cache
-def source_of(filename: str) -> str:
-    """It is first called at import, since the file may be upgraded before its kernels are compiled."""
-    return "".join(linecache.getlines(filename))
 
 
 class Work(NamedTuple):

@@ -14,7 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any, cast
 
 from ngramkit.native.instructions import unsigned, widened
-from ngramkit.native.jit import source_of
+from ngramkit.native.sources import source_of
 
 
 def rewritten(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -11,7 +11,7 @@ from ngramkit.spelling.suspects import Noise
 from ngramkit.spelling.tables import FORBIDDEN
 
 TIE_BREAK = 1e-6
-# In a text that shows no slip, to replace a right word changes the meaning, and no reader is on guard for it.
+# In a text that shows at most one slip, to replace a right word changes the meaning unawares.
 # That is taken to be this many times worse than to miss a fix.
 COST_OF_NEW_MEANING = 4
 
@@ -36,7 +36,7 @@ def choose(word: Any, noise: Noise, candidates: Array, count: int) -> int:
         total += candidates[k].score
     for k in range(count):
         candidates[k].score /= total
-    is_risky = word.is_right and noise.slips == 0 and candidates[best].kind == EDIT
+    is_risky = word.is_right and noise.slips <= 1 and candidates[best].kind == EDIT
     return 0 if is_risky and candidates[best].score < COST_OF_NEW_MEANING * candidates[0].score else best
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ngramkit.language.model import Model
+from ngramkit.spelling.index import clean_words
 from ngramkit.tokens.definition import normalize, tokens
 from ngramkit.tuning.examples import Pair
 from ngramkit.tuning.passages import passages
@@ -57,7 +58,13 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
         words = sum(len(right.split()) for _, right in sentences)
         for typed, right in _share_of(sentences, len(sentences) * WORDS_IN_PAIRS // max(words, 1), typist.random):
             made += [(typed, right), (right, right)]  # Without the second, all such text would seem to have errors.
-    return made
+    return _without_typos_as_answers(model, made, {typed for typed, _ in misspellings})
+
+
+def _without_typos_as_answers(model: Model, pairs: list[Pair], misspellings: set[str]) -> list[Pair]:
+    """Clean text has a few of the usual typos too, and would teach that they are right."""
+    typos = misspellings and misspellings - clean_words(model)[0]
+    return [pair for pair in pairs if not typos or typos.isdisjoint(tokens(pair[1]))]
 
 
 def _share_of(pairs: list[Pair], size: int, rng: random.Random) -> list[Pair]:

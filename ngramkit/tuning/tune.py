@@ -28,7 +28,7 @@ from ngramkit.tuning.fitting import fit, loss
 from ngramkit.tuning.material import MOST_BYTES, SURVEYED_LINES, fold_of, sampled, training_pairs
 
 FEWEST_WORDS = 20_000
-LEAST_KNOWN = 0.5  # Of the text's words. Related languages share fewer.
+LEAST_KNOWN, COMMON_WORDS = 0.5, 50_000  # Of the text's words. A model's rarer ones are in many languages.
 PARTS = 10  # One is held out.
 ALREADY_COUNTED = 0.97  # Of a text's pairs of words. No model knows so many of fresh text's.
 
@@ -144,12 +144,13 @@ def _surveyed(lines: Sequence[str]) -> list[list[str]]:
 def _check_text(model: Model, lines: Sequence[str], source: Place) -> None:
     size = sum(len(line.split()) for line in lines)
     words = [word for sentence in _surveyed(lines) for word in sentence if not word[0].isdecimal()]
-    known = float((model.ids(words) != UNKNOWN).mean()) if words else 0.0
+    ids = model.ids(words)
+    known = float(((ids != UNKNOWN) & (ids < COMMON_WORDS)).mean()) if words else 0.0
     if size >= FEWEST_WORDS and known >= LEAST_KNOWN:
         return
     if words and known < LEAST_KNOWN:
         raise NgramkitError(
-            f"{source}: the model knows only {known:.0%} of its words, so it is in another script or language; "
+            f"{source}: only {known:.0%} of its words are common in the model, so it is in another script or language; "
             "give the model for that one with -m"
         )
     raise NgramkitError(

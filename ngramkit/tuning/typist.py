@@ -27,7 +27,7 @@ KINDS = {"run together": 3.5, "run together with a slip": 1.5, "split": 1.5, "dr
 SECOND_SLIP, STRAY_CAPITAL = 0.12, 0.04
 LISTED, ANOTHER_WORD = 0.7, 0.5  # Of the misspellings of a word that has such ones.
 NAME_MISSPELLED = 0.3  # People seldom misspell a name, though their fingers slip on it as on any word.
-USUAL_TYPO_BOOST, MOST_USUAL = 8, 0.3  # Text that is to be corrected has more of the usual typos than a corpus has.
+USUAL_TYPO_BOOST, MOST_USUAL = 20, 0.3  # Text that is to be corrected has more of the usual typos than a corpus has.
 SHORTEST_WITH_TWO_ERRORS, LONG_WORD = 5, 8
 # In careful text, a slip that makes a real word is typed again, up to so many times. So the speller is slow to
 # replace a real word there, which would change the meaning.
