@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from support import ROOT, SAMPLE, run
 
 import ngramkit
@@ -82,6 +83,15 @@ def test_an_index_follows_the_code_and_the_older_one_goes(package, cache):
     source.write_text(source.read_text().replace("BREAK, LETTER, DIGIT,", "BREAK, DIGIT, LETTER,"))
     assert python(code) == "3"
     assert len(list(cache.iterdir())) == 1
+
+
+def test_an_upgrade_leaves_an_index_that_is_being_built(package, cache):
+    code = "from ngramkit.cache.folder import writable_folder; print(writable_folder())"
+    older = Path(python(code))
+    (package / "edited.py").touch()
+    with FileLock(older / "language.lock"):
+        assert Path(python(code)) != older
+    assert older.exists()
 
 
 def test_a_version_follows_its_libraries(here):

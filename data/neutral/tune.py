@@ -43,6 +43,7 @@ COUNTED = [(3000, 2), (40_000, 2), (400_000, 1), (1_500_000, 3), (30_000_000, 2)
 LISTED = (30_000, 80_000)  # The words of a list that is cut short.
 FRESH_CHARACTERS, DRAWN_SENTENCES = 250_000, 3000  # For each model.
 NOISY_LINES = 4  # One in so many goes to the typist.
+MOST_TYPOS = 300
 LIST_SCALE = 1e9
 
 Lesson = tuple[ngramkit.Model, list[str], list[list[Pair]]]  # A model, text that it has not seen, and real errors.
@@ -80,17 +81,39 @@ def of_corpus(data: Path, work: Path, language: str, rng: random.Random) -> Iter
     for words in LISTED:
         yield replace(whole_list, max_words=words), fresh(), []
     for size, order in COUNTED:
-        (work / "text.txt").write_text("\n".join(with_typos(sampled(lines[:cut], size, rng))), "utf-8")
-        ngramkit.count(work / "text.txt", work / f"{language}-{size}", order=order, format="text", overwrite=True)
-        yield ngramkit.load(work / f"{language}-{size}"), fresh(), []
+        text, typos = with_typos(sampled(lines[:cut], size, rng), rng)
+        (work / "text.txt").write_text("\n".join(text), "utf-8")
+        ngramkit.count(
+            work / "text.txt", counted := work / f"{language}-{size}", order=order, format="text", overwrite=True
+        )
+        yield ngramkit.load(counted), fresh(), [typos]
+    misread = misreadings(fresh(), rng)
+    ngramkit.train_errors(misread[::2], work / f"{language}-ocr", model=counted, overwrite=True)
+    yield ngramkit.load(work / f"{language}-ocr"), fresh(), [misread[1::2]]
     if language == "en":
         yield ngramkit.load(), fresh(), []  # For models that have a lexicon.
 
 
-def with_typos(lines: list[str]) -> list[str]:
-    """Users' corpora are seldom as clean as these."""
+def with_typos(lines: list[str], rng: random.Random) -> tuple[list[str], list[Pair]]:
+    """Users' corpora are seldom as clean as these, and their typos come again in the text to be corrected."""
     typist = Typist(Counter(" ".join(lines[:1000]).lower().split()))
-    return [typist.typed(line) if number % NOISY_LINES == 0 else line for number, line in enumerate(lines)]
+    typed = [typist.typed(line) if number % NOISY_LINES == 0 else line for number, line in enumerate(lines)]
+    words = (
+        zip(a.split(), b.split(), strict=False)
+        for a, b in zip(typed, lines, strict=True)
+        if a.count(" ") == b.count(" ")
+    )
+    typos = [(a, b) for a, b in chain.from_iterable(words) if a != b and (a + b).isalpha()]
+    return typed, rng.sample(typos, min(len(typos), MOST_TYPOS))
+
+
+def misreadings(lines: list[str], rng: random.Random) -> list[Pair]:
+    """The errors of a made-up OCR engine, which takes some letters for two others. They stand for `train-errors`."""
+    words = list(dict.fromkeys(word for word in " ".join(lines).split() if word.isalpha() and word.islower()))
+    letters = [letter for letter, _ in Counter("".join(words)).most_common(20)]
+    rules = [(letter, "".join(rng.sample(letters, 2))) for letter in rng.sample(letters, 5)]
+    pairs = [(word.replace(*rng.choice(rules), 1), word) for word in rng.sample(words, min(len(words), 5 * MOST_TYPOS))]
+    return [(typed, word) for typed, word in pairs if typed != word]
 
 
 def of_list(work: Path, language: str, rng: random.Random) -> Iterator[Lesson]:

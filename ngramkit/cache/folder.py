@@ -90,7 +90,7 @@ def _drop_other_versions(own: Path) -> None:
     for folder in set(root.glob(f"version-{ANY_HASH}")) - {own}:
         with suppress(OSError):
             maker = Path(os.fsdecode((folder / MADE_BY).read_bytes()))
-            if maker == PACKAGE or not maker.exists():
+            if (maker == PACKAGE or not maker.exists()) and not _is_building(folder):
                 shutil.rmtree(folder)
     with suppress(OSError):  # Release 0.1.0 kept its files at the top.
         for seal in root.glob(f"*-{ANY_HASH}.seal"):
@@ -98,6 +98,18 @@ def _drop_other_versions(own: Path) -> None:
                 path.unlink()
         for folder in root.glob(f"kernels/{ANY_HASH}"):
             shutil.rmtree(folder)
+
+
+def _is_building(folder: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    try:
+        for lock in folder.glob("*.lock"):
+            with FileLock(lock, timeout=0):
+                pass
+    except Timeout:
+        return True
+    return False
 
 
 @cache

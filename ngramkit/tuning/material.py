@@ -18,7 +18,8 @@ MOST_BYTES = 10_000_000  # Of all the text. More adds time, and little else.
 LONE_WORDS, WORDS_IN_PAIRS, MOST_REPEATS = 8000, 80_000, 6
 OPENING_WORDS = 4
 SURVEYED_LINES, REAL_WORDS = 3000, 40_000
-# A misspelling that the model has never seen gets the first. One that is commoner than the second has other uses.
+# A misspelling that the model has never seen gets the first. So does one that has other uses, as it is in
+# the lexicon or is commoner than the second.
 LEAST_RATE, MOST_RATE = 1e-5, 0.05
 
 
@@ -49,7 +50,8 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
     ]
     counts = Counter(tokens(" ".join(lines[:: len(lines) // SURVEYED_LINES + 1])))
     real_words = set(model.spellings.part(0, min(model.spellings.size, REAL_WORDS)).to_list())
-    typist = Typist(counts, _with_rates(model, misspellings), real_words, seed)
+    typos = {typed for typed, _ in misspellings} - (clean_words(model)[0] if misspellings else set())
+    typist = Typist(counts, _with_rates(model, misspellings, typos), real_words, seed)
     made = [(typist.typed(passage), passage) for passage in passages(lines, typist.random)]
     for pairs in given:
         lone = [pair for pair in pairs if _is_word("".join(pair))]
@@ -58,13 +60,8 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
         words = sum(len(right.split()) for _, right in sentences)
         for typed, right in _share_of(sentences, len(sentences) * WORDS_IN_PAIRS // max(words, 1), typist.random):
             made += [(typed, right), (right, right)]  # Without the second, all such text would seem to have errors.
-    return _without_typos_as_answers(model, made, {typed for typed, _ in misspellings})
-
-
-def _without_typos_as_answers(model: Model, pairs: list[Pair], misspellings: set[str]) -> list[Pair]:
-    """Clean text has a few of the usual typos too, and would teach that they are right."""
-    typos = misspellings and misspellings - clean_words(model)[0]
-    return [pair for pair in pairs if not typos or typos.isdisjoint(tokens(pair[1]))]
+    # Clean text has a few of the usual typos too, and would teach that they are right.
+    return [(typed, right) for typed, right in made if not typos or typos.isdisjoint(tokens(right))]
 
 
 def _share_of(pairs: list[Pair], size: int, rng: random.Random) -> list[Pair]:
@@ -76,8 +73,8 @@ def _is_word(text: str) -> bool:
     return " " not in text
 
 
-def _with_rates(model: Model, misspellings: list[Pair]) -> Iterator[tuple[str, str, float]]:
+def _with_rates(model: Model, misspellings: list[Pair], typos: set[str]) -> Iterator[tuple[str, str, float]]:
     """Each misspelling and its word, with how often the one stands for the other in the model's own corpus."""
     typed, right = (model.word_counts[model.ids(pair[side] for pair in misspellings)] for side in (0, 1))
     for (misspelling, word), rate in zip(misspellings, (typed / (right + 1)).tolist(), strict=True):
-        yield misspelling, word, rate if LEAST_RATE < rate < MOST_RATE else LEAST_RATE
+        yield misspelling, word, rate if misspelling in typos and LEAST_RATE < rate < MOST_RATE else LEAST_RATE

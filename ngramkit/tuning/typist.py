@@ -68,7 +68,7 @@ class Typist:
         if 2 <= len(words) <= 3 and text.islower() and self.random.random() < SQUASHED_RATE:
             return text.replace(" ", "")
         wrong = {word.start() for word in self._some_of(words)}
-        is_careful = len(wrong) == 1 and not text.islower()
+        is_careful = len(wrong) <= 2 and not text.islower()
         spells_badly = self.random.random()  # Some people's errors are of the fingers, and some of the head.
         for word in reversed(words):
             start, end = word.span()
