@@ -143,6 +143,21 @@ def find_nearby(entries: Entries, search: Search, typed: Typed, own: int, breadt
 
 
 @helper
+def without_longer_forms(entries: Entries, search: Search, typed: Typed, count: int) -> int:
+    """Drop the entries found that begin with the whole word in hand: `colours` is no fix for a forbidden `colour`."""
+    kept = 0
+    for k in range(count):
+        row, same = entries.rows[search.found[k].entry], 0
+        while (
+            same < min(typed.size, row.length) and entries.letters[row.start + 1 + same] == search.grid.typed[1 + same]
+        ):
+            same += 1
+        search.found[kept] = search.found[k]
+        kept += same < typed.size
+    return kept
+
+
+@helper
 def typing_log_prob(entries: Entries, search: Search, typed: Typed, entry: int) -> float:
     """log p(the word in hand | the entry), once `find_nearby` has run."""
     row = entries.rows[entry]
