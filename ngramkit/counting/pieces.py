@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ngramkit.arrays import Array, offsets_of
-from ngramkit.native.bits import mix, scale
+from ngramkit.native.hashing import mix, scale
 from ngramkit.native.jit import kernel
 from ngramkit.strings import Strings
 from ngramkit.tokens.scan import Spans

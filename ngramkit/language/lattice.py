@@ -12,7 +12,8 @@ import numpy as np
 from ngramkit.arrays import Array, records
 from ngramkit.cache.array_files import Arrays
 from ngramkit.language.model import Model
-from ngramkit.native.bits import Whole, mix, prefetch, scale
+from ngramkit.native.bits import Whole, prefetch
+from ngramkit.native.hashing import mix, scale
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING, Backoff, bigram_keys, find, prefetch_gram
 from ngramkit.tokens.keys import key_of

@@ -1,14 +1,12 @@
-"""Hashing, and the processor instructions that kernels use. `instructions` holds their compiled forms."""
+"""The processor instructions that kernels use. `instructions` holds their compiled forms."""
 
 from typing import Any, TypeVar
 
 from ngramkit.arrays import Array
-from ngramkit.native.jit import helper
 
 Whole = TypeVar("Whole", int, Array)  # One number, in a kernel; or outside one, an array of them too.
 
 LOW_63_BITS = 2**63 - 1
-MULTIPLIER = 0x5851F42D4C957F2D  # Knuth's, from MMIX's generator.
 LOOKAHEAD = 16  # Items between a prefetch and its use: enough to cover a trip to main memory.
 
 
@@ -35,18 +33,3 @@ def load_seven(data: Any, start: int) -> int:
 def store_eight(data: Any, start: int, value: int) -> None:
     """Write `value` as the eight bytes from `start`, lowest first."""
     data[start : start + 8] = value.to_bytes(8, "little")
-
-
-@helper
-def mix(state: Whole, value: Whole) -> Whole:
-    """A 63-bit hash of `value` on top of `state`, best in its high bits."""
-    mixed: Whole = wrapped_product(state ^ (state >> 29) ^ value, MULTIPLIER)
-    return mixed
-
-
-@helper
-def scale(hashed: Whole, size: int) -> Whole:
-    """The hash's place among `size` (up to 2**32) slots."""
-    high_31_bits = hashed >> 32
-    place: Whole = (high_31_bits * size) >> 31
-    return place

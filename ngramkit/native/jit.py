@@ -2,7 +2,8 @@
 
 Loading numba costs half a second, so a one-off command never does. The same source must therefore
 give the same answer both ways, which sets three rules. A kernel allocates nothing: its caller
-passes every array. It takes no slices and no negative indices. And no number in it passes 63 bits (see `bits.mix`).
+passes every array. It takes no slices and no negative indices. And no number in it passes 63 bits
+(see `hashing.mix`).
 """
 
 import os

@@ -6,7 +6,7 @@ import numpy as np
 
 from ngramkit.arrays import Array, records
 from ngramkit.language.lattice import NONE, follow
-from ngramkit.native.bits import mix
+from ngramkit.native.hashing import mix
 from ngramkit.native.heap import ITEM, pop, push
 from ngramkit.native.jit import helper, kernel
 from ngramkit.segmentation.evidence import INNER_APOSTROPHE

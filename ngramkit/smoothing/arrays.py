@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.native.bits import LOOKAHEAD, mix, prefetch, scale
+from ngramkit.native.bits import LOOKAHEAD, prefetch
+from ngramkit.native.hashing import mix, scale
 from ngramkit.native.jit import helper, kernel
 from ngramkit.tokens.keys import key_of
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array, offsets_of, records
-from ngramkit.native.bits import Whole, mix, prefetch, scale
+from ngramkit.native.bits import Whole, prefetch
+from ngramkit.native.hashing import mix, scale
 from ngramkit.native.jit import helper
 
 POSTING = records(entry=np.int32, outline=np.int32)

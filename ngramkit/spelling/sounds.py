@@ -3,7 +3,7 @@
 import numpy as np
 
 from ngramkit.arrays import Array
-from ngramkit.native.bits import mix
+from ngramkit.native.hashing import mix
 from ngramkit.native.jit import helper
 from ngramkit.spelling.edits import plain
 

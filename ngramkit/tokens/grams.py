@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.native.bits import mix, prefetch, scale
+from ngramkit.native.bits import prefetch
+from ngramkit.native.hashing import mix, scale
 from ngramkit.native.jit import helper, kernel
 from ngramkit.tokens.vocabulary import UNKNOWN
 

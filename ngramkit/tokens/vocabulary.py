@@ -6,7 +6,8 @@ import numpy as np
 
 from ngramkit.arrays import Array, read_only, records
 from ngramkit.errors import NgramkitError
-from ngramkit.native.bits import LOOKAHEAD, load_seven, mix, prefetch, scale
+from ngramkit.native.bits import LOOKAHEAD, load_seven, prefetch
+from ngramkit.native.hashing import mix, scale
 from ngramkit.native.jit import helper, kernel
 from ngramkit.strings import Strings
 from ngramkit.tokens.definition import UNKNOWN_WORD, normalize
