@@ -18,6 +18,8 @@ import ngramkit
 from ngramkit.linting.documents import Document, document_names
 from ngramkit.linting.locating import Locator
 from ngramkit.spelling.changes import Change, Corrected
+from ngramkit.storage.extras import read_extra
+from ngramkit.storage.stored import Stored
 from ngramkit.tuning.examples import meant_by_start
 from ngramkit.tuning.material import fold_of
 from ngramkit.tuning.typist import Typist
@@ -65,6 +67,10 @@ def on_the_sets(data: Data, spellers: CrossValidated) -> None:
     for name in "norvig", "toefl", "birkbeck":
         rows = data.gold(f"spell/{name}")
         report(name, percent(given == row[1] for given, row in zip(spellers.suggested(rows), rows, strict=True)))
+    listed = set(read_extra(Stored.open(None), "misspellings")["typed"].to_pylist())
+    rows = [row for row in data.gold("spell/norvig") if row[0] not in listed]
+    given = zip(spellers.suggested(rows), rows, strict=True)
+    report(f"norvig's {len(rows)} that the model does not list", percent(word == row[1] for word, row in given))
     changes = []
     for name in "jfleg", "queries", "wikipedia-misspelled", "wikipedia-slips":
         rows = data.gold(f"context/{name}")

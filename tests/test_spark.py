@@ -111,7 +111,7 @@ import ngramkit.spark as nk
 
 builder = SparkSession.builder
 spark = (builder.remote if sys.argv[1].startswith("sc:") else builder.master)(sys.argv[1]).getOrCreate()
-df = spark.createDataFrame([("helloworld",), (None,), ("my freind",)], "`the.body` string")
+df = spark.createDataFrame([("helloworld",), (None,), ("my collegue",)], "`the.body` string")
 nk.count(df.union(df), sys.argv[2], column="the.body", dedupe=True)
 calls = (call("`the.body`") for call in (nk.segment, nk.respace, nk.correct))
 print([tuple(row) for row in df.select(*calls).collect()[1:]], end=" ")
@@ -147,9 +147,9 @@ def test_dataframe_calls(here, connect):
         if connect:
             assert run("count", SAMPLE, "-o", "files", "--master", master).returncode == 0
             assert run("merge", "files", "model", "-o", "both", "--master", master).returncode == 0
-            assert ngramkit.load("both").count_many(["we the", "my freind"]) == [1, 1]
-    assert shown.strip() == "[(None, None, None), (['my', 'freind'], 'my freind', 'my friend')] ['helloworld']"
-    assert stored_counts("model") == expected_counts("helloworld\nmy freind", 2)
+            assert ngramkit.load("both").count_many(["we the", "my collegue"]) == [1, 1]
+    assert shown.strip() == "[(None, None, None), (['my', 'collegue'], 'my collegue', 'my colleague')] ['helloworld']"
+    assert stored_counts("model") == expected_counts("helloworld\nmy collegue", 2)
 
 
 @posix

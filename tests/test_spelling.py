@@ -17,14 +17,12 @@ from ngramkit.spelling.proofreading import EXAMPLES
 from ngramkit.strings import Strings
 from ngramkit.tuning.typist import Typist
 
-COLLEGE = pytest.mark.xfail(strict=True, reason="`college` is as near, and forty times commoner in the model")
-
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
         ("basicly", "basically"),
-        pytest.param("my collegue", "my colleague", marks=COLLEGE),
+        ("my collegue", "my colleague"),
         ("a peice of cake", "a piece of cake"),
         ("the seige ended", "the siege ended"),
         ("A bycycle", "A bicycle"),
@@ -43,7 +41,7 @@ COLLEGE = pytest.mark.xfail(strict=True, reason="`college` is as near, and forty
         ("tbe brige ovr teh Wyre ner Garstang ws clsed", "the bridge over the Wyre near Garstang was closed"),
         ("recovery after a phlebotmoy", "recovery after a phlebotomy"),
         ("she trained as a phlebotomsit", "she trained as a phlebotomist"),
-        pytest.param("collegue", "colleague", marks=COLLEGE),
+        ("collegue", "colleague"),
         ("blackshoe", "black shoe"),
         ("he had a sekretplan", "he had a secret plan"),
         ("that was sooooo baaaad", "that was so bad"),
@@ -283,3 +281,10 @@ def test_an_id_is_never_an_input(here):
     (here / "pairs").write_text("id,truth\n1,time\n2,name\n")
     with pytest.raises(ngramkit.NgramkitError, match="line 2: it has no second column"):
         read_pairs("pairs")
+
+
+def test_a_known_misspelling_gets_its_own_word_unless_the_user_says_otherwise():
+    speller, typos = Speller(), {"restraunt": "restaurant", "collegues": "colleagues", "excercize": "exercise"}
+    assert {typo: speller.suggest(typo, 1)[0].word for typo in typos} == typos
+    assert Speller(words=["collegue"], forbid=["restaurant"]).correct_many(["my collegue"]) == ["my collegue"]
+    assert "restaurant" not in dict(Speller(words=["collegue"], forbid=["restaurant"]).suggest("restraunt"))

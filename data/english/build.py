@@ -18,12 +18,14 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from sphinx import Sphinx, read_sphinx
 
 import ngramkit
 from ngramkit.exchange.counts import CountTable, tables_of, write_tables
 from ngramkit.spelling.training import learn_edits, write_spelling
 from ngramkit.storage.draft import drafting
+from ngramkit.storage.extras import write_extra
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import ENGLISH, Stored
 from ngramkit.tokens.vocabulary import Vocabulary
@@ -75,6 +77,7 @@ def main(work: Path) -> None:
         manifest = write_tables(draft.folder, vocabulary, tables, compact=True)
         manifest.blended = True
         write_spelling(draft.folder, manifest, edits, lexicon, regional)
+        write_extra(draft.folder, manifest, "misspellings", sure_fixes(member("codespell", "data/dictionary.txt")))
         draft.publish(manifest)
 
 
@@ -138,6 +141,13 @@ def misspellings(table: bytes) -> Iterable[tuple[str, str]]:
         typed, _, meant = line.partition("->")
         if all(word.replace("'", "").isalpha() for word in (typed, meant.split(",")[0])):
             yield typed, meant.split(",")[0]
+
+
+def sure_fixes(table: bytes) -> pa.Table:
+    """The misspellings that stand for one word only."""
+    lines = b"\n".join(line for line in table.lower().splitlines() if b"," not in line)
+    pairs = sorted((intended, typed) for typed, intended in dict(misspellings(lines)).items())
+    return pa.table({"intended": [pair[0] for pair in pairs], "typed": [pair[1] for pair in pairs]})
 
 
 def sound_alikes(dictionary: bytes, words: set[str]) -> Iterable[tuple[str, str]]:

@@ -71,8 +71,9 @@ def merge(
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
         if any(has_extra(part, "edits") for part in parts):
             _merge_spelling(parts, draft.folder, manifest)
-        if tuned := [part for part in parts if has_extra(part, "weights")]:
-            write_extra(draft.folder, manifest, "weights", read_extra(tuned[0], "weights"))
+        for kind in "misspellings", "weights":
+            if owners := [part for part in parts if has_extra(part, kind)]:
+                write_extra(draft.folder, manifest, kind, read_extra(owners[0], kind))
         draft.publish(manifest)
     return manifest
 

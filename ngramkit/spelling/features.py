@@ -20,7 +20,7 @@ from ngramkit.spelling.edits import COMMON_LETTERS
 from ngramkit.spelling.nearby import Search, Typed
 from ngramkit.spelling.sounds import VOWEL
 from ngramkit.spelling.suspects import MOST_SUSPICION, Noise, with_word
-from ngramkit.spelling.tables import Dictionary, Entries
+from ngramkit.spelling.tables import NO_ENTRY, Dictionary, Entries
 from ngramkit.spelling.words import (
     CAPITALISED,
     CAPITALS,
@@ -40,6 +40,7 @@ OF_THE_TEXT = [
 ]
 OF_THE_WORD = [
     *("typed_log_prob", "above_rarest", "is_counted", "is_right", "spelling", "suspicion", "rivals"),  # To the model.
+    "is_listed_slip",
     *("length", "is_short", "drawn_out", "is_foreign", "stem", "is_possessive"),  # Its letters.
     *("is_capitalised", "is_name", "is_in_capitals", "is_mixed_case"),  # Its case.
     *("is_alone", "opens_text", "ends_text", "is_hyphenated", "after_punctuation", "before_punctuation"),  # Its place.
@@ -52,6 +53,7 @@ OF_THE_CANDIDATE = [
     *("channel", "distance", "growth", "stray_letters", "lacking_letters"),  # How far it is from what was typed.
     *("shared_start", "shared_end", "same_start", "same_end", "is_longer_at_end", "is_at_capital"),  # Where.
     *("same_first_sound", "same_sounds", "is_swap", "is_beside_key", "is_doubling", "is_of_vowels", "is_like_sound"),
+    "is_listed_fix",
     *("pieces", "shortest_piece", "rarest_piece"),  # Of a split or a join.
 ]
 NAMES = [*OF_THE_MODEL, *OF_THE_TEXT, *OF_THE_WORD, *OF_THE_CANDIDATE]
@@ -88,7 +90,7 @@ def describe_word(dictionary: Dictionary, words: Array, i: int, typed: Typed, ou
     out.is_counted, out.is_right = word.id != UNKNOWN, word.is_right
     out.length, out.is_short = min(word.letters, LONG_WORD), word.letters <= SHORT_WORD
     out.spelling = word.spelling / (word.letters + 1)
-    out.suspicion = word.suspicion
+    out.suspicion, out.is_listed_slip = word.suspicion, word.listed_fix != NO_ENTRY
     out.drawn_out = min(typed.dropped, SHORT_WORD)
     out.stem = word.stem / word.letters if word.stem else 0.0
     out.is_foreign = typed.foreign > 0
@@ -172,6 +174,7 @@ def describe_edit(entries: Entries, search: Search, typed: Typed, word: Any, can
         start += 1
     while end < shorter - start and ours[typed.size - end] == letters[row.start + row.length - end]:
         end += 1
+    out.is_listed_fix = candidate.entries[0] == word.listed_fix
     out.distance, out.growth = candidate.distance, row.length - typed.size
     out.shared_start, out.shared_end = min(start, MANY), min(end, MANY)
     out.same_start, out.same_end = start > 0, ours[typed.size] == letters[row.start + row.length]

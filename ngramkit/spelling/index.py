@@ -25,7 +25,7 @@ from ngramkit.threads import in_threads
 from ngramkit.tokens.characters import CODE_POINTS
 from ngramkit.tokens.definition import WORD, normalize, pattern
 from ngramkit.tokens.folding import code_points
-from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary
+from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary, WordTable
 
 MOST_WORDS = 300_000  # Of a lexicon that is chosen from the counts.
 MOST_WITH_RARE = 400_000  # Rare words are taken from this many of the commonest.
@@ -78,11 +78,14 @@ def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str
     entry_of[:FIRST_WORD] = NO_ENTRY
     numbered = Vocabulary(in_lexicon)
     numbered.add(Strings.of(lexicon.words))
+    misspellings, mended = _misspellings(model.stored, listed, entries.rows["is_offered"])
     return Dictionary(
         entries,
         spellings=Strings.of(listed.words),
         lexicon=numbered.table,
         entry_of=entry_of,
+        misspellings=misspellings,
+        mended=mended,
         confusions=_confusions(without_rare, lexicon, regional),
         rarest=max(float(model.arrays.unigrams["log_prob"][-1]), LOWEST),
         tail=_tail(model),
@@ -127,6 +130,17 @@ def _find_all(
             near, found = search.found[k], out[i * breadth.most + k]
             found.entry, found.distance = near.entry, near.distance
             found.channel = typing_log_prob(entries, search, typed, near.entry)
+
+
+def _misspellings(stored: Stored, listed: Listed, is_offered: Array) -> tuple[WordTable, Array]:
+    """The model's known misspellings of words that may be offered, and each one's entry."""
+    table = read_extra(stored, "misspellings")
+    pairs = [] if table is None else zip(table["typed"].to_pylist(), table["intended"].to_pylist(), strict=True)
+    entry_of = {listed.words[entry]: entry for entry in np.flatnonzero(is_offered).tolist()}
+    mended = {typed: entry_of[intended] for typed, intended in pairs if intended in entry_of}
+    numbered = Vocabulary(len(mended))
+    numbered.add(Strings.of(mended))
+    return numbered.table, np.array([NO_ENTRY] * FIRST_WORD + [*mended.values()], np.int32)
 
 
 def _tail(model: Model) -> float:

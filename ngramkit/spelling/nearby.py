@@ -110,8 +110,7 @@ def read_word(entries: Entries, search: Search, text: Array, at: int, end: int) 
 def find_nearby(entries: Entries, search: Search, typed: Typed, own: int, breadth: Breadth) -> int:
     """Fill `search.found` with entries other than the typed word's `own`, and return how many."""
     letters = search.grid.typed
-    for k in range(typed.size):
-        search.places[letters[k + 1]] |= 1 << k
+    _mark_places(search, typed)
     count = met = 0
     # What each round finds lets the next skip most of its own.
     for round in (
@@ -134,8 +133,7 @@ def find_nearby(entries: Entries, search: Search, typed: Typed, own: int, breadt
         count = _shortlist(entries, search, typed, own, round, before, met, breadth, count)
     for k in range(met):
         search.met[search.meetings[k]] = 0
-    for k in range(typed.size):
-        search.places[letters[k + 1]] = 0
+    _clear_places(search, typed)
     while count and search.found[count - 1].rough <= search.found[0].rough - breadth.beam:
         count -= 1
     number_pieces(entries.edits, letters, 0, 0, typed.size + 2, search.grid.typed_pieces)
@@ -158,10 +156,39 @@ def without_longer_forms(entries: Entries, search: Search, typed: Typed, count: 
 
 
 @helper
+def with_first(entries: Entries, search: Search, typed: Typed, entry: int, count: int, most: int) -> int:
+    """Put the entry at the head of those found, however far it is. Return the new count."""
+    found, at = search.found, 0
+    while at < count and found[at].entry != entry:
+        at += 1
+    rough, is_new = found[0].rough if count else PLAUSIBLE, at == count
+    for k in range(at, 0, -1):
+        found[k] = found[k - 1]
+    row = entries.rows[entry]
+    _mark_places(search, typed)
+    distance = edit_distance(search.places, typed.size, entries.letters, row.start + 1, row.length)
+    _clear_places(search, typed)
+    found[0].rough, found[0].entry, found[0].distance = rough, entry, min(distance, FAR)
+    return min(count + is_new, most)
+
+
+@helper
 def typing_log_prob(entries: Entries, search: Search, typed: Typed, entry: int) -> float:
     """log p(the word in hand | the entry), once `find_nearby` has run."""
     row = entries.rows[entry]
     return channel(entries.edits, search.grid, typed.size + 2, entries.letters, row.start, row.length + 2)
+
+
+@helper
+def _mark_places(search: Search, typed: Typed) -> None:
+    for k in range(typed.size):
+        search.places[search.grid.typed[k + 1]] |= 1 << k
+
+
+@helper
+def _clear_places(search: Search, typed: Typed) -> None:
+    for k in range(typed.size):
+        search.places[search.grid.typed[k + 1]] = 0
 
 
 @helper

@@ -47,6 +47,8 @@ class Dictionary(NamedTuple):
     spellings: Strings  # Of each entry.
     lexicon: WordTable  # A word's id here is FIRST_WORD more than its entry.
     entry_of: Array  # For each of the model's words: its entry, NO_ENTRY or FORBIDDEN.
+    misspellings: WordTable  # Those that the model lists,
+    mended: Array  # and for each id there, the entry that is meant, or NO_ENTRY.
     confusions: Array  # For each entry of the lexicon, the others that are likeliest to come out as it.
     rarest: float  # The log probability of the model's rarest word.
     tail: float  # The log share of the text that its rarer half of words makes up. It tells how many more there are.

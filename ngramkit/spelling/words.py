@@ -44,6 +44,7 @@ WORD = records(
     key=np.int64,  # Equal for equal words.
     id=np.int32,
     entry=np.int32,
+    listed_fix=np.int32,  # The entry that it stands for, if it is a known misspelling.
     case=np.int8,
     gap=np.int8,
     is_guarded=np.bool_,
@@ -132,6 +133,9 @@ def look_up(text: Text, vocabulary: WordTable, dictionary: Dictionary, word: Any
         word.normal_end -= 2
         word.end_character -= 2
         word.letters -= 1
+    word.listed_fix = NO_ENTRY
+    if not word.is_right:
+        word.listed_fix = dictionary.mended[find_word(dictionary.misspellings, word.key, text.normal, start, end)]
     if word.entry == FORBIDDEN:
         word.id = UNKNOWN
     is_users = word.entry >= 0 and dictionary.entries.rows[word.entry].is_users

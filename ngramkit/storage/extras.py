@@ -1,4 +1,4 @@
-"""The tables that a model may hold for the speller: its `edits`, `lexicon` and `weights`."""
+"""The tables that a model may hold for the speller: its `edits`, `lexicon`, `misspellings` and `weights`."""
 
 import copy
 import shutil

@@ -11,7 +11,7 @@ from ngramkit.spelling.network import FIRST_WIDTH, SECOND_WIDTH, Network
 from ngramkit.tuning.examples import NONE_OF_THEM, Examples
 
 EPOCHS, BATCH = 20, 256
-LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.04
+LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.1
 FEWEST_STEPS_AT_FULL_RATE = 10_000  # With fewer, the rate is less, so that a little text unlearns little.
 MOMENTUM, SQUARES_MOMENTUM, TINY = 0.9, 0.999, 1e-8
 LEAST_SPREAD = 0.2  # A feature that hardly varies is not magnified.

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ngramkit.language.model import Model
 from ngramkit.spelling.index import clean_words
-from ngramkit.tokens.definition import normalize, tokens
+from ngramkit.tokens.definition import WORD, normalize, pattern, tokens
 from ngramkit.tuning.examples import Pair
 from ngramkit.tuning.passages import passages
 from ngramkit.tuning.typist import Typist
@@ -15,7 +15,7 @@ from ngramkit.tuning.typist import Typist
 MOST_BYTES = 10_000_000  # Of all the text. More adds time, and little else.
 # Each list of pairs gives up to so many lone misspellings, and so many words of sentences. All of its misspellings
 # may also be put into the text.
-LONE_WORDS, WORDS_IN_PAIRS, MOST_REPEATS = 8000, 80_000, 6
+LONE_WORDS, WORDS_IN_PAIRS, MOST_REPEATS = 8000, 80_000, 12
 OPENING_WORDS = 4
 SURVEYED_LINES, REAL_WORDS = 3000, 40_000
 # A misspelling that the model has never seen gets the first. So does one that has other uses, as it is in
@@ -52,7 +52,7 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
     real_words = set(model.spellings.part(0, min(model.spellings.size, REAL_WORDS)).to_list())
     typos = {typed for typed, _ in misspellings} - (clean_words(model)[0] if misspellings else set())
     typist = Typist(counts, _with_rates(model, misspellings, typos), real_words, seed)
-    made = [(typist.typed(passage), passage) for passage in passages(lines, typist.random)]
+    made = [(typist.typed(text, share), text) for text, share in passages(lines, typist.random)]
     for pairs in given:
         lone = [pair for pair in pairs if _is_word("".join(pair))]
         made += _share_of(lone, LONE_WORDS, typist.random)
@@ -60,8 +60,8 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
         words = sum(len(right.split()) for _, right in sentences)
         for typed, right in _share_of(sentences, len(sentences) * WORDS_IN_PAIRS // max(words, 1), typist.random):
             made += [(typed, right), (right, right)]  # Without the second, all such text would seem to have errors.
-    # Clean text has a few of the usual typos too, and would teach that they are right.
-    return [(typed, right) for typed, right in made if not typos or typos.isdisjoint(tokens(right))]
+    # Clean text has a few of the usual typos too, and would teach that they are right. With a capital, they are names.
+    return [(typed, right) for typed, right in made if not typos or typos.isdisjoint(pattern(WORD).findall(right))]
 
 
 def _share_of(pairs: list[Pair], size: int, rng: random.Random) -> list[Pair]:

@@ -5,17 +5,23 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from ngramkit.tokens.definition import WORD, pattern
 
 SENTENCE_END = re.compile(r"(?<=\w\w[.!?]) +(?=[^\W\d_])")
 LONGEST = 1000  # Characters.
-FORMS = {"sentence": 62, "wrapped": 16, "query": 9, "heading": 2, "capitals": 1, "words": 6, "phrases": 3}
+FORMS = {"sentence": 48, "wrapped": 30, "query": 9, "heading": 2, "capitals": 1, "words": 6, "phrases": 3}
 WHOLE_LINES, WORDS_TAKEN, CAPITALISED = 0.1, 0.3, 0.2
 WIDTHS, QUERY_WORDS = (30, 80), (2, 10)
 
 
-def passages(lines: Iterable[str], rng: random.Random) -> Iterator[str]:
+class Passage(NamedTuple):
+    text: str
+    share: float = 1.0  # Of its sentence, for a wrapped line. Wrapping does not add to a sentence's errors.
+
+
+def passages(lines: Iterable[str], rng: random.Random) -> Iterator[Passage]:
     for line in lines:
         whole = len(line) < LONGEST and rng.random() < WHOLE_LINES
         for sentence in [line] if whole else SENTENCE_END.split(line):
@@ -23,22 +29,23 @@ def passages(lines: Iterable[str], rng: random.Random) -> Iterator[str]:
                 yield from _in_some_form(part, rng)
 
 
-def _in_some_form(sentence: str, rng: random.Random) -> list[str]:
+def _in_some_form(sentence: str, rng: random.Random) -> list[Passage]:
     (form,) = rng.choices([*FORMS], [*FORMS.values()])
     if form == "sentence":
-        return [sentence]
+        return [Passage(sentence)]
     if form == "wrapped":
-        return textwrap.wrap(sentence, rng.randint(*WIDTHS), break_long_words=False, break_on_hyphens=False)
+        lines = textwrap.wrap(sentence, rng.randint(*WIDTHS), break_long_words=False, break_on_hyphens=False)
+        return [Passage(line, 1 / len(lines)) for line in lines]
     words = pattern(WORD).findall(sentence)
     if form == "words":
         return [
-            word if rng.random() > CAPITALISED else word.capitalize()
+            Passage(word if rng.random() > CAPITALISED else word.capitalize())
             for word in words
             if len(word) > 2 and rng.random() < WORDS_TAKEN
         ]
     if form == "phrases":
-        return [f"{first} {second}".lower() for first, second in pairwise(words) if rng.random() < WORDS_TAKEN]
+        return [Passage(" ".join(pair).lower()) for pair in pairwise(words) if rng.random() < WORDS_TAKEN]
     size = rng.randint(*QUERY_WORDS)
     start = rng.randrange(max(len(words) - size, 0) + 1)
     some = " ".join(words[start : start + size])
-    return [{"query": str.lower, "heading": str.title, "capitals": str.upper}[form](some)]
+    return [Passage({"query": str.lower, "heading": str.title, "capitals": str.upper}[form](some))]

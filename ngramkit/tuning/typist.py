@@ -23,15 +23,16 @@ RATES = {CLEAN: 70, ONE_ERROR: 17, 0.04: 3, 0.12: 5, 0.25: 4, 0.6: 1}
 LONE_WORD_RATE, LONE_NAME_RATE = 0.6, 0.4
 SQUASHED_RATE = 0.2  # Of queries of two or three words.
 # Shares of the errors.
-KINDS = {"run together": 3.5, "run together with a slip": 1.5, "split": 1.5, "drawn out": 1, "spelled": 92.5}
+KINDS = {"run together": 3.5, "run together with a slip": 2, "split": 1.5, "drawn out": 2, "spelled": 91}
 SECOND_SLIP, STRAY_CAPITAL = 0.12, 0.04
-LISTED, ANOTHER_WORD = 0.7, 0.5  # Of the misspellings of a word that has such ones.
+LISTED, ANOTHER_WORD = 0.4, 0.5  # Of the misspellings of a word that has such ones.
 NAME_MISSPELLED = 0.3  # People seldom misspell a name, though their fingers slip on it as on any word.
 USUAL_TYPO_BOOST, MOST_USUAL = 20, 0.3  # Text that is to be corrected has more of the usual typos than a corpus has.
 SHORTEST_WITH_TWO_ERRORS, LONG_WORD = 5, 8
 # In careful text, a slip that makes a real word is typed again, up to so many times. So the speller is slow to
 # replace a real word there, which would change the meaning.
 RETYPINGS = 2
+RAREST_KEY = 3e-4  # A letter with a smaller share of the text is foreign, and no finger slips onto it.
 LETTERS_DRAWN, FAMILIAR_WORDS, TRIES = 10_000, 2000, 8
 
 
@@ -49,7 +50,8 @@ class Typist:
         self._real_words = real_words
         self.random = random.Random(seed)
         letters = Counter(filter(str.isalpha, "".join(words)))
-        self._letters = self.random.choices([*letters], [count**0.5 for count in letters.values()], k=LETTERS_DRAWN)
+        keyed = {letter: count**0.5 for letter, count in letters.items() if count >= RAREST_KEY * letters.total()}
+        self._letters = self.random.choices([*keyed], [*keyed.values()], k=LETTERS_DRAWN)
         self._familiar = {word for word, _ in words.most_common(FAMILIAR_WORDS)}
         self._keys = neighbouring_keys()
         groups = ["".join(letter for letter in group if letter in letters) for group in (VOWELS, *ALIKE)]
@@ -62,12 +64,12 @@ class Typist:
             word: min(USUAL_TYPO_BOOST * sum(own.values()), MOST_USUAL) for word, own in self._listed.items()
         }
 
-    def typed(self, text: str) -> str:
-        """The text as someone might type it, which is often without a fault."""
+    def typed(self, text: str, share: float = 1.0) -> str:
+        """The text as someone might type it, which is often without a fault. It is that `share` of a sentence."""
         words = [word for word in pattern(WORD).finditer(text) if len(word[0]) > 1]
         if 2 <= len(words) <= 3 and text.islower() and self.random.random() < SQUASHED_RATE:
             return text.replace(" ", "")
-        wrong = {word.start() for word in self._some_of(words)}
+        wrong = {word.start() for word in self._some_of(words, share)}
         is_careful = len(wrong) <= 2 and not text.islower()
         spells_badly = self.random.random()  # Some people's errors are of the fingers, and some of the head.
         for word in reversed(words):
@@ -81,13 +83,14 @@ class Typist:
                 text = text[:start] + styled_like(word[0], self._one_listed(small, 1)) + text[end:]
         return text
 
-    def _some_of(self, words: list[regex.Match[str]]) -> list[regex.Match[str]]:
-        if len(words) > 1:
+    def _some_of(self, words: list[regex.Match[str]], share: float) -> list[regex.Match[str]]:
+        if len(words) > 1 or (words and share < 1):
             (rate,) = self.random.choices([*RATES], [*RATES.values()])
         else:
             rate = LONE_WORD_RATE if words and words[0][0].islower() else LONE_NAME_RATE
         if rate == ONE_ERROR:  # Longer words go wrong more often.
-            return self.random.choices(words, [min(len(word[0]), LONG_WORD) ** 2 for word in words])
+            odds = [min(len(word[0]), LONG_WORD) ** 2 for word in words]
+            return self.random.choices(words, odds) if self.random.random() < share else []
         return [word for word in words if self.random.random() < rate]
 
     def _with_error(self, word: str, rest: str, spells_badly: float, is_careful: bool) -> str:
