@@ -13,6 +13,7 @@ from harness import cli, compare, duration, each, medians, process, report, scri
 from on_spark import INSTANT
 
 import ngramkit
+from ngramkit.threads import one_thread
 
 UNIGRAMS = str(files("symspellpy") / "frequency_dictionary_en_82_765.txt")
 ONE_OFF_SYMSPELL = """
@@ -54,6 +55,20 @@ def segmenting(data: Data) -> None:
             one_off(NGRAMKIT_CACHE=empty)
 
     report("The first `segment` ever", duration(*medians(first_run, warm=False)))
+
+
+def respacing(data: Data) -> None:
+    """Beside `segment_many` on the same letters, without their spaces."""
+    segmenter, clean = ngramkit.Segmenter(), data.sentences(20_000)
+    inputs = {"clean": clean, "squashed": [line.replace(" ", "") for line in clean]}
+    inputs |= {name: list({row[0]: 0 for row in data.gold(f"respace/{name}")}) for name in ("wikipedia", "ocr")}
+    for name, texts in inputs.items():
+        batch, letters = pa.array(texts), pa.array([text.replace(" ", "") for text in texts])
+        many, segmenting = medians(partial(segmenter.respace_many, batch), partial(segmenter.segment_many, letters))
+        compare(f"`respace_many`, {name}", many, "`segment_many`", segmenting, len(texts))
+        with one_thread():
+            single, many = medians(each(segmenter.respace, texts), partial(segmenter.respace_many, batch))
+        compare(f"`respace`, {name}", single, "`respace_many` on one core", many, len(texts))
 
 
 def spelling(data: Data) -> None:

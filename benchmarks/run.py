@@ -11,7 +11,9 @@ from pathlib import Path
 from corpora import Data
 
 SECTIONS = {
-    "accuracy": "accuracy",
+    "spaces_accuracy": "spaces",
+    "unwrapping": "spaces",
+    "own_models": "spaces",
     "spelling_accuracy": "spelling",
     "counting": "counting",
     "tenfold": "counting",
@@ -25,6 +27,7 @@ SECTIONS = {
     "spark_tenfold": "on_spark",
     "spark_scaling": "on_spark",
     "segmenting": "queries",
+    "respacing": "queries",
     "spelling": "queries",
     "estimating": "language",
     "exploring": "language",

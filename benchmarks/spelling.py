@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from accuracy import changed, held_out, in_context, percent
 from corpora import Data
-from harness import duration, once, report
+from harness import report
 
 import ngramkit
 from ngramkit.linting.documents import Document, document_names
@@ -51,7 +51,7 @@ class CrossValidated:
 def spelling_accuracy(data: Data) -> None:
     def fitted(name: str, is_wanted) -> Path:
         (work := data.work / f"spelling-{name}").mkdir(exist_ok=True)
-        return tuned(data.root, work, is_wanted)
+        return tuned(data.root, work, is_wanted, ["correct"])
 
     with ThreadPoolExecutor(2) as pool:
         folds = [pool.submit(fitted, str(k), lambda right, k=k: fold_of(right, FOLDS) != k) for k in range(FOLDS)]
@@ -134,10 +134,7 @@ def on_manuals(data: Data) -> None:
 def on_spanish(data: Data) -> None:
     """A model of nine lines in ten, with the neutral weights, and then tuned on its own corpus."""
     model, lines = held_out(data, "wikipedia-es.txt.zst")
-    seconds = once(
-        lambda: ngramkit.tune(data.work / "training.txt", data.work / "es-tuned", model=model, overwrite=True)
-    )
-    report("`tune` on 11 MB of Spanish", duration(seconds))
+    ngramkit.tune(data.work / "training.txt", data.work / "es-tuned", model=model, only="correct", overwrite=True)
     rows = [(line.translate(str.maketrans("áéíóú", "aeiou")), line) for line in lines]
     for name, speller in ("neutral", ngramkit.Speller(model)), ("tuned", ngramkit.Speller(data.work / "es-tuned")):
         report(f"Spanish, {name}: clean words changed", changed(speller.correct_many(lines)))

@@ -23,12 +23,13 @@ _MODULES = {
     "linting.checking": ["Finding", "check"],
     "preparing": ["prepare"],
     "segmentation.alternatives": ["Segmentation"],
-    "segmentation.segmenter": ["Segmenter"],
-    "shortcuts": ["correct", "respace", "segment", "suggest"],
+    "segmenter": ["Segmenter"],
+    "shortcuts": ["correct", "respace", "segment", "suggest", "unwrap"],
     "spelling.changes": ["Change", "Corrected"],
     "spelling.speller": ["Speller", "Suggestion"],
     "spelling.training": ["train_errors"],
-    "tuning.tune": ["Measure", "Tuning", "tune"],
+    "tuning.tasks": ["Measure"],
+    "tuning.tune": ["tune"],
     "storage.manifest": ["Manifest"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -21,13 +21,13 @@ from ngramkit.exploration.predicting import next_words
 from ngramkit.exploration.similarity import vectors
 from ngramkit.language.model import Model, as_model, load
 from ngramkit.native.jit import compiling_at_once
-from ngramkit.segmentation.segmenter import Segmenter
+from ngramkit.segmenter import Segmenter
 from ngramkit.spelling.speller import Speller
 from ngramkit.storage.manifest import MAX_ORDER
 from ngramkit.storage.places import Location
 from ngramkit.strings import Strings
 
-LINES = ["The cat sat on the mat, and the cat slept.", "Thecat sta onthe m at.", "Él xqzé 12 ½"]
+LINES = ["The cat sat on the mat, and the cat slept.", "Thecat sta onthe m at.", "Él xq- zé 12 ½"]
 
 
 def prepare(
@@ -56,7 +56,14 @@ def prepare(
 
 def _query(model: Model, words: tuple[str, ...], forbid: tuple[str, ...]) -> None:
     segmenter, speller = Segmenter(model, words=words, forbid=forbid), Speller(model, words=words, forbid=forbid)
-    for call in segmenter.segment, segmenter.segmentations, segmenter.respace, speller.correct, model.score:
+    for call in (
+        segmenter.segment,
+        segmenter.segmentations,
+        segmenter.respace,
+        segmenter.unwrap,
+        speller.correct,
+        model.score,
+    ):
         for line in LINES:
             call(line)
     for batch_call in segmenter.segment_many, speller.suggest_many, model.score_many:

@@ -3,21 +3,26 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ngramkit.segmentation.segmenter import Segmenter
+from ngramkit.segmenter import Segmenter
 
 if TYPE_CHECKING:
     from ngramkit.spelling.changes import Corrected
     from ngramkit.spelling.speller import Speller, Suggestion
 
 
-def segment(text: str) -> list[str]:
-    """The words in `text`, as typed."""
-    return _segmenter().segment(text)
+def segment(text: str, *, url: bool = False) -> list[str]:
+    """The words in `text`, as typed. With `url`, it is read as a URL or a host name."""
+    return _segmenter().segment(text, url=url)
 
 
 def respace(text: str) -> str:
     """`text` with missing spaces added and stray ones removed."""
     return _segmenter().respace(text)
+
+
+def unwrap(text: str) -> str:
+    """Wrapped and hyphenated text, as a line for each paragraph."""
+    return _segmenter().unwrap(text)
 
 
 def correct(text: str) -> "Corrected":

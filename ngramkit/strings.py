@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SURROGATES = "surrogatepass"  # A lone surrogate travels as three bytes, and comes back as it was.
 NEWLINE = ord("\n")
 MAX_ASCII = 0x7F
+END_OF_TEXT = 0xFE  # UTF-8 never has this byte.
 # In UTF-8, a character's first byte gives its width, and each later byte holds six more of its bits.
 FIRST_OF_TWO, FIRST_OF_THREE, FIRST_OF_FOUR = 0b1100_0000, 0b1110_0000, 0b1111_0000
 LATER_BITS, LATER_MASK = 6, 0b0011_1111

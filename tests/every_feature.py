@@ -41,6 +41,7 @@ def queries(model):
             [block.tobytes().decode() for block in segmenter.segment_lines(Strings.of(squashed))],
             [*map(segmenter.segmentations, squashed)],
             segmenter.respace_many(LINES + squashed),
+            [*map(segmenter.respace, squashed), segmenter.unwrap("the Govern-\nment")],
             [text.changes for text in speller.correct_many(LINES)],
             [*map(speller.suggest, words)],
             speller.suggest_many(words),

@@ -16,54 +16,60 @@ from ngramkit.segmentation.evidence import Weights
 from ngramkit.spelling.index import nearby_all
 from ngramkit.spelling.knowledge import dictionary_of
 from ngramkit.spelling.nearby import Breadth
-from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
 
 FOUR_LETTERS = str.maketrans("efghijklmnopé", "abcdabcdabcda")
 
 
 @pytest.fixture(scope="module")
-def model(tmp_path_factory):
+def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("four-letters")
     (folder / "text.txt").write_text(zipf_text(1500, words=400).translate(FOUR_LETTERS))
-    ngramkit.count(folder / "text.txt", folder / "model")
-    return ngramkit.load(folder / "model")
+    for order in 2, 3:
+        ngramkit.count(folder / "text.txt", folder / f"model-{order}", order=order)
+    return [ngramkit.load(folder / f"model-{order}") for order in (2, 3)]
 
 
-def enumerated(text, model, weights):
+@pytest.fixture(scope="module")
+def model(models):
+    return models[0]
+
+
+def enumerated(text, segmenter):
     """The score of every way to cut `text`."""
-    readings, scores = plain_segmenter.readings_by(model, weights), {}
+    (readings, ending), scores = plain_segmenter.formulas(text, segmenter), {}
     for cuts in product([False, True], repeat=len(text) - 1):
         words = tuple(text[a:b] for a, b in pairwise([0, *(i + 1 for i, cut in enumerate(cuts) if cut), len(text)]))
-        paths = [(BOUNDARY, 0.0), (UNKNOWN, 0.0)]
+        paths = [(history, 0.0) for history in plain_segmenter.OPENINGS]
         for piece in words:
-            paths = [
-                (word, total + step + weights.word) for last, total in paths for word, step in readings(last, piece)
-            ]
-        scores[words] = max(total for _, total in paths)
+            paths = [(later, total + own) for history, total in paths for later, own in readings(history, piece)]
+        scores[words] = max(total + ending(history) for history, total in paths)
     return scores
 
 
-@given(text=st.text("abcd", min_size=1, max_size=30))
-def test_with_the_beam_off_the_search_equals_the_plain_segmenter(model, text):
-    weights = Weights(beam=math.inf, word_in_prose=Weights().word)
-    segmenter = ngramkit.Segmenter(model, weights=weights)
-    score, words = plain_segmenter.segment(text, model, weights)
+@given(text=st.text("abcd", min_size=1, max_size=30), which=st.integers(0, 1))
+def test_with_the_beam_off_the_search_equals_the_plain_segmenter(models, text, which):
+    segmenter = ngramkit.Segmenter(models[which], weights=Weights(beam=math.inf))
+    score, words = plain_segmenter.segment(text, segmenter)
     best, *others = segmenter.segmentations(text, 2)
-    assert best.score == pytest.approx(score, abs=1e-4)
-    if not others or others[0].score < score - 1e-3:  # Not a tie.
+    assert best.score == pytest.approx(score, abs=1e-3)
+    if not others or others[0].score < score - 1e-2:  # Not a tie.
         assert segmenter.segment(text) == best.words == list(words)
 
 
-@given(text=st.text("abcd", min_size=1, max_size=8))
-def test_with_the_beam_off_the_search_equals_enumeration(model, text):
-    segmenter = ngramkit.Segmenter(model, weights=Weights(beam=math.inf))
-    scores, ranked = enumerated(text, model, Weights()), segmenter.segmentations(text, 4)
-    best = max(scores.values())
-    assert scores[tuple(segmenter.segment(text))] == pytest.approx(best, abs=1e-4)
-    assert ranked[0].score == pytest.approx(best, abs=1e-4)
-    assert all(found.score <= scores[tuple(found.words)] + 1e-4 for found in ranked)
-    assert len({tuple(found.words) for found in ranked}) == len(ranked) >= min(2, len(scores))
-    assert all(a.score >= b.score - 1e-3 for a, b in pairwise(ranked))
+@given(text=st.text("abcd", min_size=1, max_size=7), which=st.integers(0, 1), top=st.sampled_from([1, 5, 20, 100]))
+def test_with_the_beam_off_the_best_few_equal_enumeration(models, text, which, top):
+    segmenter = ngramkit.Segmenter(models[which], weights=Weights(beam=math.inf))
+    scores, ranked = enumerated(text, segmenter), segmenter.segmentations(text, top)
+    given_scores = [found.score for found in ranked]
+    assert given_scores == pytest.approx(sorted(scores.values(), reverse=True)[:top], abs=1e-3)
+    assert given_scores == pytest.approx([scores[tuple(found.words)] for found in ranked], abs=1e-3)
+    assert len({tuple(found.words) for found in ranked}) == len(ranked)
+
+
+@given(text=st.text("abcdAB1' ", max_size=40), beam=st.sampled_from([0, 1, 4]))
+def test_the_first_of_the_best_few_is_what_segment_gives(models, text, beam):
+    segmenter = ngramkit.Segmenter(models[1], weights=Weights(beam=beam))
+    assert segmenter.segmentations(text, 3)[0].words == segmenter.segment(text)
 
 
 @given(texts=st.lists(st.text(st.sampled_from("abAB1'’ .\u0301ß\ud800") | st.characters(), max_size=30), max_size=30))

@@ -1,3 +1,4 @@
+import json
 import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -5,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pandas as pd
 import pyarrow as pa
 import pytest
-from support import SAMPLE_TEXT
+from support import SAMPLE_TEXT, run
 
 import ngramkit
 from ngramkit import Segmenter
@@ -16,7 +17,11 @@ from ngramkit import Segmenter
     [
         "hello world",
         "choose spain",
+        "league of legends",
+        "thank you very much",
         "exhilarate",
+        "nevertheless",
+        "metastable",
         "bitcoin",
         "decarbonization",
         "the Palaeoloxodon is extinct",
@@ -44,6 +49,7 @@ def test_words_come_back_as_typed(words):
     [
         ("cheapdealsandstuff.com", "cheap deals and stuff com"),
         ("particle tree", "particle tree"),
+        ("#blacklivesmatter", "black lives matter"),
         ("#HarbourFestival", "Harbour Festival"),
         ("#ChooseSpain2024", "Choose Spain 2024"),
         ("parseHTTPResponse_body", "parse HTTP Response body"),
@@ -134,32 +140,40 @@ def test_threads_and_spawned_processes():
 
 
 @pytest.mark.parametrize(
-    ("damaged", "mended"),
+    ("url", "words"),
     [
-        ("Salesrose$42million,or17.5%,lastyear.", "Sales rose $42 million, or 17.5%, last year."),
-        ("Accordingto the guide(2004),we spendtoo much", "According to the guide (2004), we spend too much"),
-        ("They met inLondon and atKing Street", "They met in London and at King Street"),
-        ("Pro f i t in the year 2020", "Profit in the year 2020"),
-        ('Hesaid"stop"onMay5,2010.', 'He said "stop" on May 5, 2010.'),
+        ("https://www.cheapflights.co.uk/last%20minute", "cheap flights last minute"),
+        ("WWW.ChooseSpain.COM.", "Choose Spain"),
+        ("ftp://user:secret@files.bigshop.com.au:8080/summersale?page=2#top", "files big shop summer sale page 2 top"),
+        ("xn--caf-dma.fr/caf%C3%A9", "café café"),
+        ("xn--e1afmkfd.xn--p1ai", "пример"),
+        ("mygarden.github.io", "my garden github"),
+        ("gov.uk", "gov"),
+        ("www.news", "www"),
+        ("http://mailserver.localdomain", "mail server local domain"),
+        ("http://[::1]:80/%zz", "1 zz"),
+        ("", ""),
     ],
 )
-def test_respace_mends(damaged, mended):
-    assert ngramkit.respace(damaged) == mended
+def test_urls(url, words):
+    segmenter = Segmenter()
+    assert ngramkit.segment(url, url=True) == segmenter.segmentations(url, url=True)[0].words == words.split()
+    assert segmenter.segment_many(pa.array([url, None]), url=True).to_pylist() == [words.split(), None]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Write to info@example.org or see https://example.org/mainpage.",
-        "  Two  spaces,\ta tab, 1,250.50 km, an mp3 and pre- and post-war years. ",
-        "Call os.path.join(a,b) in my_module.py with the iPhone.",
-        "JavaScript",
-        "Call InitWordTables and then getUserName, as <nettle/arcfour.h> says.",
-        "a1b2c3d4e5f6a7b8c9d0e1f2a3b4c5d6e7f8a9b0",
-        "我们喜欢北京的秋天因为天气非常好而且风景很美",
-        "ฉันเลือกที่จะพยายามด้วยวิธีการที่ไม่ผิดต่อศีลธรรม",
-        "",
-    ],
-)
-def test_respace_leaves_clean_text(text):
-    assert ngramkit.respace(text) == text
+def test_a_url_on_the_command_line(count_text):
+    model = count_text("der bücherladen\nein bücherladen\ndie bücher")
+    assert run("segment", "-m", model, "--url", "xn--bcherladen-9db.ch").stdout == "bücherladen\n"
+    row = json.loads(run("segment", "--url", "--json", "www.choosespain.com").stdout)
+    assert (row["url"], row["text"], row["offsets"]) == ("www.choosespain.com", "choosespain", [[0, 6], [6, 11]])
+
+
+def test_a_string_of_no_known_word_has_runners_up():
+    ranked = Segmenter().segmentations("lawxq", 3)
+    assert len(ranked) == 3
+    assert ranked[0].probability < 0.99
+
+
+def test_a_corpus_of_hashtags_does_not_make_them_words(count_text):
+    model = count_text("black lives matter here. we say black lives matter. #blacklivesmatter\n" * 20)
+    assert Segmenter(model).segment("blacklivesmatter") == ["black", "lives", "matter"]

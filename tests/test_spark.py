@@ -107,6 +107,7 @@ def test_an_executors_error_is_one_line(here):
 DATAFRAME_CALLS = """
 import sys
 from pyspark.sql import SparkSession
+from pyspark.sql import functions
 import ngramkit.spark as nk
 
 builder = SparkSession.builder
@@ -115,7 +116,8 @@ df = spark.createDataFrame([("helloworld",), (None,), ("my collegue",)], "`the.b
 nk.count(df.union(df), sys.argv[2], column="the.body", dedupe=True)
 calls = (call("`the.body`") for call in (nk.segment, nk.respace, nk.correct))
 print([tuple(row) for row in df.select(*calls).collect()[1:]], end=" ")
-print(df.select(nk.segment("`the.body`", sys.argv[2])).first()[0])
+print(df.select(nk.segment("`the.body`", sys.argv[2])).first()[0], end=" ")
+print(df.select(nk.segment(functions.lit("https://www.choosespain.co.uk"), url=True)).first()[0])
 """
 
 
@@ -148,7 +150,8 @@ def test_dataframe_calls(here, connect):
             assert run("count", SAMPLE, "-o", "files", "--master", master).returncode == 0
             assert run("merge", "files", "model", "-o", "both", "--master", master).returncode == 0
             assert ngramkit.load("both").count_many(["we the", "my collegue"]) == [1, 1]
-    assert shown.strip() == "[(None, None, None), (['my', 'collegue'], 'my collegue', 'my colleague')] ['helloworld']"
+    rows = "[(None, None, None), (['my', 'collegue'], 'my collegue', 'my colleague')]"
+    assert shown.strip() == f"{rows} ['helloworld'] ['choose', 'spain']"
     assert stored_counts("model") == expected_counts("helloworld\nmy collegue", 2)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+from operator import eq
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,13 @@ import pytest
 from support import run, stored_rows
 
 import ngramkit
-from ngramkit import NgramkitError, Speller
+from ngramkit import NgramkitError, Segmenter, Speller
+from ngramkit.network import Network
+from ngramkit.respacing.weights import learned_of
+from ngramkit.segmentation.weights import weights_of
 from ngramkit.spelling import weights
+from ngramkit.spelling.features import NAMES
 from ngramkit.spelling.knowledge import network_of
-from ngramkit.spelling.network import Network
 from ngramkit.spelling.proofreading import EXAMPLES
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import copy_files, write_extra
@@ -21,8 +25,10 @@ from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import Strings
 from ngramkit.tuning import fitting
-from ngramkit.tuning.examples import NONE_OF_THEM, examples_of
+from ngramkit.tuning.examples import examples_of
+from ngramkit.tuning.fitting import NONE_OF_THEM
 from ngramkit.tuning.material import sampled
+from ngramkit.tuning.tune import task_of
 
 PAIRS = [("a peice of cake", "a piece of cake"), ("whatareyou doing", "what are you doing"), ("teh xqzt", "the dog")]
 
@@ -56,25 +62,33 @@ def made_up(tmp_path_factory):
 
 def test_tuning_on_the_models_own_corpus_helps_on_fresh_text(made_up, here):
     done = run("tune", made_up / "corpus.txt", "-m", made_up / "model", "-o", "tuned", "--json")
-    before, after = map(json.loads, done.stdout.splitlines())
-    assert after["loss"] < before["loss"]
+    rows = [*map(json.loads, done.stdout.splitlines())]
+    assert [(row["task"], row["weights"]) for row in rows] == [
+        (task, weights) for task in ("segment", "respace", "correct") for weights in ("before", "after")
+    ]
     assert stored_rows("tuned") == stored_rows(made_up / "model")
     fresh = language(20_000, 2).splitlines()
     assert sum(len(text.changes) for text in Speller("tuned").correct_many(fresh)) < 0.003 * 20_000
+    squashed = [line.replace(" ", "") for line in fresh]
+    neutral, tuned = (Segmenter(model).respace_many(squashed + fresh) for model in (made_up / "model", "tuned"))
+    assert sum(map(eq, tuned, fresh * 2)) > sum(map(eq, neutral, fresh * 2))
 
-    ngramkit.tune(made_up / "corpus.txt", "again", model=made_up / "model")
+    ngramkit.tune(made_up / "corpus.txt", "again", model=made_up / "model", only=["correct", "segment"])
     ngramkit.merge(["tuned", made_up / "model"], "sum")
     ngramkit.train_errors([("ba", "pa")], "with-edits", model="tuned")
     first = {name: network_of(ngramkit.load(name)).first for name in ("tuned", "again", "sum", "with-edits")}
     assert all(np.allclose(layer, first["tuned"]) for layer in first.values())
     assert not np.allclose(first["tuned"], network_of(ngramkit.load(made_up / "model")).first)
+    assert np.array_equal(*(weights_of(ngramkit.load(name)) for name in ("tuned", "again")))
+    assert Segmenter("sum").tables.weights["word"].tolist() == Segmenter("tuned").tables.weights["word"].tolist()
+    assert np.array_equal(*(learned_of(ngramkit.load(name)).windows for name in ("tuned", "sum")))
 
 
 def test_a_users_pairs_teach_it(made_up, here):
     """These people add two letters to a long word, which the errors that `tune` makes seldom do."""
     words = sorted({word for word in language(60_000, 1).lower().split() if len(word) == 8 and word.isalpha()})
     Path("pairs.csv").write_text("typo,word\n" + "".join(f"{word}xx,{word}\n" for word in words[::2]))
-    ngramkit.tune(made_up / "corpus.txt", "tuned", model=made_up / "model", pairs="pairs.csv")
+    ngramkit.tune(made_up / "corpus.txt", "tuned", model=made_up / "model", pairs="pairs.csv", only="correct")
 
     def confidence(model):
         found = Speller(model).suggest_many([f"{word}xx" for word in words[1::2]], 1)
@@ -83,6 +97,38 @@ def test_a_users_pairs_teach_it(made_up, here):
         )
 
     assert confidence("tuned") > max(0.9, confidence(made_up / "model"))
+
+
+def test_a_users_pairs_teach_where_their_spaces_go(made_up, here):
+    """These people put a space before a full stop."""
+    lines = language(40_000, 3).splitlines()
+    Path("spaced.txt").write_text("\n".join(line.replace(".", " .") for line in lines[:3000]))
+    Path("lines.tsv").write_text("".join(f"{line}\t{line.replace('.', ' .')}\n" for line in lines[:3000]))
+    ngramkit.tune("spaced.txt", "tuned", model=made_up / "model", pairs="lines.tsv", only="respace")
+    for model, least, most in (made_up / "model", 0, 0.01), ("tuned", 0.9, 1):
+        assert least <= np.mean([line.endswith(" .") for line in Segmenter(model).respace_many(lines[3000:])]) <= most
+
+
+@pytest.mark.parametrize(
+    ("rows", "task"),
+    [
+        ([("ChooseSpain", "choose spain"), ("valr", "valr"), ("#top10", "top 10")], "segment"),
+        ([("Itwas late.", "It was late."), ("Fine.", "Fine.")], "respace"),
+        ([("Itwaslate.", "It was late."), ("Yes,it", "Yes, it")], "respace"),
+        ([("x = 1", "x = 1")], "respace"),
+        ([("teh", "the"), ("alot", "a lot"), ("fine", "fine")], "correct"),
+    ],
+)
+def test_pairs_go_to_the_task_that_they_are_for(rows, task):
+    assert task_of(rows) == task
+
+
+def test_pairs_for_a_task_that_is_left_out_are_refused(here):
+    Path("pairs.tsv").write_text("teh\tthe\n")
+    with pytest.raises(NgramkitError, match=r"pairs\.tsv: its pairs are for `correct`"):
+        ngramkit.tune("text.txt", "tuned", pairs="pairs.tsv", only="segment")
+    with pytest.raises(NgramkitError, match="--only spell: choose from"):
+        ngramkit.tune("text.txt", "tuned", only="spell")
 
 
 @pytest.mark.parametrize(
@@ -116,7 +162,7 @@ def test_each_word_is_labelled_with_its_right_candidate():
 def test_the_gradients_are_those_of_the_loss():
     examples, network = (
         examples_of(PAIRS, Speller().proofreader),
-        Network(*(0.3 * layer for layer in fitting.by_chance())),
+        Network(*(0.3 * layer for layer in fitting.by_chance(len(NAMES)))),
     )
     rng, step = np.random.default_rng(0), 1e-6
     for number, gradient in enumerate(fitting._gradients(list(network), examples)):
@@ -136,10 +182,28 @@ def test_a_sample_is_drawn_from_all_of_the_text():
     "change", [{"input": "of_the_future"}, {"weights": [1.0]}, {"layer": 9}, {"weights": [np.nan] * 32}]
 )
 def test_weights_of_another_kind_are_refused(sample, here, change):
-    first, *rest = weights.as_table(fitting.by_chance()).to_pylist()
+    first, *rest = weights.as_table(fitting.by_chance(len(NAMES))).to_pylist()
     with drafting(Place.parse("odd"), [], overwrite=False) as draft:
         manifest = copy_files(Stored.open(sample), draft.folder)
         write_extra(draft.folder, manifest, "weights", pa.Table.from_pylist([first | change, *rest]))
         draft.publish(manifest)
     with pytest.raises(NgramkitError, match="of another kind"):
         Speller("odd")
+
+
+@pytest.mark.parametrize(
+    ("kind", "table"),
+    [
+        ("segmenter", {"name": ["of_the_future"], "weights": [[1.0] * 9]}),
+        ("segmenter", {"name": ["word"], "weights": [[np.nan] * 9]}),
+        ("windows", {"log_odds": pa.array([1, 2], pa.int8())}),
+        ("first-look", {"layer": [1], "input": ["of_the_future"], "weights": [[1.0] * 32]}),
+    ],
+)
+def test_weights_for_spaces_of_another_kind_are_refused(sample, here, kind, table):
+    with drafting(Place.parse("odd"), [], overwrite=False) as draft:
+        manifest = copy_files(Stored.open(sample), draft.folder)
+        write_extra(draft.folder, manifest, kind, pa.table(table))
+        draft.publish(manifest)
+    with pytest.raises(NgramkitError, match="of another kind"):
+        Segmenter("odd").respace("wethe people")

@@ -1,10 +1,11 @@
-"""Fit the built-in English model's spelling weights, with `ngramkit tune`. Run it after build.py.
+"""Fit the built-in English model's weights, with `ngramkit tune`. Run it after build.py.
 
-    python data/english/tune.py DATA [WORK_FOLDER]
+    python data/english/tune.py DATA [WORK_FOLDER [TASK...]]
 
 DATA is the benchmarks' data folder, which docs/benchmarks.md describes. The manuals come from pinned packages.
 """
 
+import random
 import re
 import subprocess
 import sys
@@ -19,61 +20,113 @@ from xopen import xopen
 
 from ngramkit.linting import markup
 from ngramkit.storage.draft import drafting
-from ngramkit.storage.extras import copy_files, read_extra, write_extra
+from ngramkit.storage.extras import STEMS, copy_files, read_extra, write_extra
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import ENGLISH, Stored
+from ngramkit.tokens.definition import pattern
+from ngramkit.tuning.damage import Damager
+from ngramkit.tuning.material import sampled
+from ngramkit.tuning.passages import SENTENCE_END
+from ngramkit.tuning.strings import CLAUSE
+from ngramkit.tuning.tune import TASKS
 
 MANUALS = [
     {"django": "5.2.7", "pytest": "8.4.1", "pydantic": "2.11.7", "mkdocs": "1.6.1"},
     {"sphinx": "8.2.3", "scrapy": "2.13.3", "celery": "5.5.3", "tox": "4.30.2", "aiohttp": "3.12.15", "pip": "25.2"},
 ]
-PAIRS = [
+SEGMENT_SETS = [
+    f"segment/{name}" for name in ("domains", "hashtags-boun", "hashtags-stan", "identifiers", "sentences-ewt")
+]
+RESPACE_SETS = [f"respace/{name}" for name in ("wikipedia", "ocr", "pdftotext", "papers", "wikipedia-no-spaces")]
+SPELLING_SETS = [
     *(f"context/{name}" for name in ("jfleg", "queries", "wikipedia-misspelled", "wikipedia-slips")),
     *(f"spell/{name}" for name in ("birkbeck", "toefl")),
 ]
-# Lines in other languages, which the English model must learn to leave alone.
-FOREIGN = {"wikipedia-es.txt.zst": 150, "laws-de.txt.zst": 150}
+# Other languages, which the English model must learn to leave alone.
+FOREIGN = "wikipedia-es.txt.zst", "laws-de.txt.zst"
+FOREIGN_LINES, FOREIGN_BYTES, SOURCE_BYTES = 150, 250_000, 900_000
+MARKUP = r":[\w:]+:(?=`)|`~[\w.]+\.|`"
+HEADER = "typed\tright"
+WEIGHTS = "segmenter", "windows", "first-look", "second-look", "weights"
+
+Files = dict[str, list[str]]
+Gold = Callable[[str], list[str]]
 
 
-def tuned(data: Path, work: Path, is_wanted: Callable[[str], bool] = lambda right: True) -> Path:
-    """A copy of the model with new weights. Of the labelled pairs, only those whose answer `is_wanted` are used."""
+def tuned(data: Path, work: Path, is_wanted: Callable[[str], bool] = lambda right: True, tasks=TASKS) -> Path:
+    """A copy of the model with new weights. Of the labelled rows, only those whose answer `is_wanted` are used."""
+
+    def gold(name: str) -> list[str]:
+        return [row for row in lines_of(data / "gold" / f"{name}.tsv") if is_wanted(row.split("\t")[1])]
+
+    model = without_weights(work)
+    for task in tasks:
+        texts, tables = {"segment": for_segment, "respace": for_respace, "correct": for_correct}[task](data, work, gold)
+        arguments = []
+        for name, lines in texts.items():
+            (file := work / f"{name}.txt").write_text("\n".join(lines), "utf-8")
+            arguments.append(file)
+        for name, rows in tables.items():
+            (file := work / f"{name.replace('/', '-')}.tsv").write_text("\n".join(rows), "utf-8")
+            arguments += ["--pairs", file] if set(rows) - {HEADER} else []
+        arguments += ["--only", task, "-m", model, "-o", model := work / task, "--format", "text", "--overwrite"]
+        subprocess.run([sys.executable, "-m", "ngramkit", "tune", *arguments], check=True)
+    return model
+
+
+def for_segment(data: Path, work: Path, gold: Gold) -> tuple[Files, Files]:
+    """The clauses have capitals, names and typos, as `respace` meets them."""
+    rights = (row.split("\t")[1] for row in gold("respace/wikipedia-no-spaces"))
+    clauses = [f"{clause.replace(' ', '')}\t{clause}" for right in rights for clause in pattern(CLAUSE).findall(right)]
+    return prose(data, work, 2), {name: gold(name) for name in SEGMENT_SETS} | {"clauses": clauses}
+
+
+def for_respace(data: Path, work: Path, gold: Gold) -> tuple[Files, Files]:
+    """It must learn to leave alone the manuals' markup and code, and other languages even where they look odd."""
+    rng = random.Random(0)
+    foreign = [line for name in FOREIGN for line in sampled(lines_of(data / "corpora" / name), FOREIGN_BYTES, rng)]
+    foreign = [sentence for line in foreign for sentence in SENTENCE_END.split(line)]
+    foreign += map(Damager(foreign).damaged, foreign[::2])
+    files = [text for _, text in manual_files(work, MANUALS[0] | MANUALS[1])]
+    sources = [line for text in files for line in text.splitlines()]
+    blocks = (block for text in files for block in text.split("\n\n") if "`" in block)
+    printed = [" ".join(re.sub(MARKUP, "", block).split()) for block in blocks]  # As in a PDF, with no marks on code.
+    left_alone = {"foreign": foreign, "sources": sampled(sources, SOURCE_BYTES, rng)}
+    left_alone["printed"] = sampled(printed, SOURCE_BYTES, rng)
+    tables = {name: [HEADER, *gold(name)] for name in RESPACE_SETS}
+    for name, lines in left_alone.items():
+        tables[name] = [HEADER, *(f"{line}\t{line}" for line in lines if "\t" not in line and line.strip(",; "))]
+    texts = prose(data, work, 4)
+    texts["manuals"] = texts.pop("manuals-0") + texts.pop("manuals-1")
+    return texts, tables
+
+
+def for_correct(data: Path, work: Path, gold: Gold) -> tuple[Files, Files]:
     typos = dict(misspellings(read_member(work, "codespell", "data/dictionary.txt")))
-    corpora = data / "corpora"
-    questions = (re.sub(r" (?=[?'])", "", line) for line in lines_of(corpora / "questions-en.txt"))
-    foreign = [line for name, count in FOREIGN.items() for line in lines_of(corpora / name)[::40][:count]]
-    texts = {
-        "wikipedia-2": lines_of(corpora / "wikipedia-en" / "part-2.txt.zst"),
-        "wikipedia-3": lines_of(corpora / "wikipedia-en" / "part-3.txt.zst"),
-        **{f"manuals-{k}": manuals(work, packages) for k, packages in enumerate(MANUALS)},
-        "questions": [*questions, *foreign],
-    }
+    texts = prose(data, work, 2)
+    texts["questions"] += [line for name in FOREIGN for line in lines_of(data / "corpora" / name)[::40][:FOREIGN_LINES]]
     for name, lines in texts.items():
-        is_edited = name.startswith("wikipedia")  # The others have a few typos.
-        clean = (line for line in lines if is_edited or not has_any(line, typos))
-        (work / f"{name}.txt").write_text("\n".join(clean), "utf-8")
+        if not name.startswith("wikipedia"):  # These have a few typos.
+            texts[name] = [line for line in lines if not has_any(line, typos)]
+    tables = {"codespell": [HEADER, *(f"{typed}\t{right}" for typed, right in typos.items())]}
+    return texts, tables | {name: [HEADER, *gold(name)] for name in SPELLING_SETS}
 
-    tables = {"codespell": [f"{typed}\t{right}" for typed, right in typos.items()]}
-    for name in PAIRS:
-        rows = lines_of(data / "gold" / f"{name}.tsv")
-        tables[name.replace("/", "-")] = [row for row in rows if is_wanted(row.split("\t")[1])]
-    tables = {name: rows for name, rows in tables.items() if rows}
-    for name, rows in tables.items():
-        (work / f"{name}.tsv").write_text("\n".join(["typed\tright", *rows]), "utf-8")
 
-    inputs = [work / f"{name}.txt" for name in texts]
-    pairs = [option for name in tables for option in ("--pairs", work / f"{name}.tsv")]
-    options = ["-m", without_weights(work), "-o", work / "tuned", "--format", "text", "--overwrite"]
-    subprocess.run([sys.executable, "-m", "ngramkit", "tune", *inputs, *pairs, *options], check=True)
-    return work / "tuned"
+def prose(data: Path, work: Path, parts_of_wikipedia: int) -> Files:
+    folder, parts = data / "corpora", range(4 - parts_of_wikipedia, 4)
+    return {
+        **{f"wikipedia-{k}": lines_of(folder / "wikipedia-en" / f"part-{k}.txt.zst") for k in parts},
+        **{f"manuals-{k}": manuals(work, packages) for k, packages in enumerate(MANUALS)},
+        "questions": [re.sub(r" (?=[?'])", "", line) for line in lines_of(folder / "questions-en.txt")],
+    }
 
 
 def without_weights(work: Path) -> Path:
     """A copy of the model that starts from the neutral weights."""
-    stored = Stored.open(None)
-    extras = {name: size for name, size in stored.manifest.extras.items() if "/weights-" not in name}
-    if not (work / "untuned").exists():
-        with drafting(Place.parse(work / "untuned"), [], overwrite=True) as draft:
-            draft.publish(copy_files(stored._replace(manifest=replace(stored.manifest, extras=extras)), draft.folder))
+    stored, learned = Stored.open(None), tuple(STEMS[kind] for kind in WEIGHTS)
+    extras = {name: size for name, size in stored.manifest.extras.items() if not name.startswith(learned)}
+    with drafting(Place.parse(work / "untuned"), [], overwrite=True) as draft:
+        draft.publish(copy_files(stored._replace(manifest=replace(stored.manifest, extras=extras)), draft.folder))
     return work / "untuned"
 
 
@@ -81,7 +134,9 @@ def install(model: Path) -> None:
     """Put the model's weights into the built-in one, whose other files stay as they are."""
     manifest = Stored.open(None).manifest
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
-        write_extra(draft.folder, manifest, "weights", read_extra(Stored.open(model), "weights"))
+        for kind in WEIGHTS:
+            if (table := read_extra(Stored.open(model), kind)) is not None:
+                write_extra(draft.folder, manifest, kind, table)
         draft.publish(manifest)
 
 
@@ -95,24 +150,30 @@ def has_any(line: str, words: dict[str, str]) -> bool:
 
 
 def manuals(work: Path, packages: dict[str, str]) -> list[str]:
-    return [paragraph for package, version in packages.items() for paragraph in manual(work, package, version)]
+    """The paragraphs of the packages' documentation."""
+    parsed = (
+        (markup.markdown if name.endswith(".md") else markup.restructured_text)(text)
+        for name, text in manual_files(work, packages)
+    )
+    return [" ".join(paragraph.split()) for paragraphs in parsed for paragraph in paragraphs]
 
 
-def manual(work: Path, package: str, version: str) -> Iterator[str]:
-    """The paragraphs of the package's documentation."""
-    archive = work / f"{package}-{version}.tar.gz"
-    if not archive.exists():
-        wanted = ["--no-deps", "--no-binary", package, "-d", work, f"{package}=={version}"]
-        subprocess.run([sys.executable, "-m", "pip", "download", *wanted], check=True)
-    with tarfile.open(archive) as files:
-        for member in sorted(files, key=lambda member: member.name):
-            if re.search(r"/docs?/.*\.(md|rst|txt)$", member.name) and not re.search(
-                "release|change|announce", member.name
-            ):
-                parse = markup.markdown if member.name.endswith(".md") else markup.restructured_text
-                yield from (" ".join(text.split()) for text in parse(files.extractfile(member).read().decode()))
+def manual_files(work: Path, packages: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Each file's name and text."""
+    for package, version in packages.items():
+        archive = work / f"{package}-{version}.tar.gz"
+        if not archive.exists():
+            wanted = ["--no-deps", "--no-binary", package, "-d", work, f"{package}=={version}"]
+            subprocess.run([sys.executable, "-m", "pip", "download", *wanted], check=True)
+        with tarfile.open(archive) as files:
+            for member in sorted(files, key=lambda member: member.name):
+                is_manual = re.search(r"/docs?/.*\.(md|rst|txt)$", member.name)
+                if is_manual and not re.search("release|change|announce", member.name):
+                    yield member.name, files.extractfile(member).read().decode()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        install(tuned(Path(sys.argv[1]), Path(sys.argv[2] if len(sys.argv) > 2 else scratch)))
+        install(
+            tuned(Path(sys.argv[1]), Path(sys.argv[2] if len(sys.argv) > 2 else scratch), tasks=sys.argv[3:] or TASKS)
+        )

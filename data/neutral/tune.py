@@ -1,136 +1,92 @@
-"""Fit the spelling weights that a model has until it is tuned. They are for any language and any size of model.
+"""Fit the weights that a model has until it is tuned. They are for any language and any size of model.
 
-    python data/neutral/tune.py DATA
+    python data/neutral/tune.py DATA [speller] [segmenter] [respacer] [hyphens]
 
-DATA is the benchmarks' data folder, which docs/benchmarks.md describes. It needs the wordfreq package, whose lists
-stand for imported tables. None of their words is kept.
+DATA is the benchmarks' data folder, which docs/benchmarks.md describes. It needs the packages pyphen and wordfreq.
+The lists of the second stand for imported tables, and none of their words is kept.
 """
 
 import random
 import sys
 import tempfile
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import accumulate, chain
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
-import wordfreq
-from xopen import xopen
+from hyphens import fit_hyphens
+from lessons import Lesson, lessons, unspaced_lessons
 
-import ngramkit
-from ngramkit.reading.pairs import read_pairs
+from ngramkit.respacing.features import NAMES as GAP_FEATURES
+from ngramkit.respacing.weights import NEUTRAL, Learned
+from ngramkit.respacing.windows import SLOTS
+from ngramkit.segmentation import weights as segmenter_weights
+from ngramkit.segmentation.search import tables_of
+from ngramkit.spelling import weights as speller_weights
+from ngramkit.spelling.features import NAMES as SPELLING_FEATURES
 from ngramkit.spelling.knowledge import knowledge_of
-from ngramkit.spelling.network import Network
 from ngramkit.spelling.proofreader import Proofreader
-from ngramkit.spelling.weights import NEUTRAL, as_table
-from ngramkit.tuning.examples import Examples, Pair, examples_of
-from ngramkit.tuning.fitting import by_chance, fit
-from ngramkit.tuning.material import sampled, training_pairs
-from ngramkit.tuning.typist import Typist
+from ngramkit.tuning import gaps
+from ngramkit.tuning.cuts import LOW_FLOOR, fit_weights
+from ngramkit.tuning.damage import Damager
+from ngramkit.tuning.examples import examples_of
+from ngramkit.tuning.fitting import Examples, by_chance, fit
+from ngramkit.tuning.material import training_pairs
+from ngramkit.tuning.strings import strings_of
 
-CORPORA = {
-    "es": "wikipedia-es.txt.zst",
-    "de": "laws-de.txt.zst",
-    "ru": "sentences-ru.txt.zst",
-    "en": "wikipedia-en/part-1.txt.zst",
-}
-REAL_ERRORS = {"de": "languages/de/spell/words.tsv", "ru": "languages/ru/spell/words.tsv", "en": "spell/toefl.tsv"}
-# Languages with many forms of each word, which a model often lacks. Their text is drawn from their lists.
-INFLECTED = ("fi", "pl", "cs")
-COUNTED = [(3000, 2), (40_000, 2), (400_000, 1), (1_500_000, 3), (30_000_000, 2)]  # Characters, and the order.
-LISTED = (30_000, 80_000)  # The words of a list that is cut short.
-FRESH_CHARACTERS, DRAWN_SENTENCES = 250_000, 3000  # For each model.
-NOISY_LINES = 4  # One in so many goes to the typist.
-MOST_TYPOS = 300
-LIST_SCALE = 1e9
-
-Lesson = tuple[ngramkit.Model, list[str], list[list[Pair]]]  # A model, text that it has not seen, and real errors.
+STARTS = 5
+STRINGS = 500  # For each model.
+IN_FRENCH_STYLE = 0.3  # Of the lines. No corpus here is French.
+FEWEST_WORDS_TO_SEGMENT = 2000  # A smaller model is a toy, and its many errors would outweigh the rest.
 
 
-def neutral(data: Path, work: Path) -> Network:
-    rng = random.Random(0)
-    lessons = chain(
-        *(of_corpus(data, work, name, rng) for name in CORPORA), *(of_list(work, name, rng) for name in INFLECTED)
-    )
+def speller(given: list[Lesson]) -> None:
     prepared = [
-        (knowledge_of(replace(model, is_cached=False), network=by_chance()), training_pairs(model, text, given, seed))
-        for seed, (model, text, given) in enumerate(lessons)
+        (knowledge_of(model, network=by_chance(len(SPELLING_FEATURES))), training_pairs(model, text, pairs, seed))
+        for seed, (model, text, pairs) in enumerate(given)
     ]
     network = None
     for _ in range(2):  # A word's context is what was chosen before it, so the first weights only give those choices.
         parts = [
-            examples_of(pairs, Proofreader(known.with_network(network or by_chance()))) for known, pairs in prepared
+            examples_of(pairs, Proofreader(known.with_network(network or by_chance(len(SPELLING_FEATURES)))))
+            for known, pairs in prepared
         ]
         network = fit(Examples.joined(parts), network)
-    return network
+    pq.write_table(speller_weights.as_table(network), speller_weights.NEUTRAL, compression="zstd")
 
 
-def of_corpus(data: Path, work: Path, language: str, rng: random.Random) -> Iterator[Lesson]:
-    with xopen(data / "corpora" / CORPORA[language], "rt", encoding="utf-8") as file:
-        lines = list(dict.fromkeys(file.read().splitlines()))
-    cut = len(lines) * 7 // 10  # Whole articles stay apart.
-
-    def fresh() -> list[str]:
-        return sampled(lines[cut:], FRESH_CHARACTERS, rng)
-
-    whole_list = word_list(language, work)
-    given = [read_pairs(data / "gold" / REAL_ERRORS[language])] if language in REAL_ERRORS else []
-    yield whole_list, fresh(), given  # A smaller model lacks too many of the answers to those.
-    for words in LISTED:
-        yield replace(whole_list, max_words=words), fresh(), []
-    for size, order in COUNTED:
-        text, typos = with_typos(sampled(lines[:cut], size, rng), rng)
-        (work / "text.txt").write_text("\n".join(text), "utf-8")
-        ngramkit.count(
-            work / "text.txt", counted := work / f"{language}-{size}", order=order, format="text", overwrite=True
-        )
-        yield ngramkit.load(counted), fresh(), [typos]
-    misread = misreadings(fresh(), rng)
-    ngramkit.train_errors(misread[::2], work / f"{language}-ocr", model=counted, overwrite=True)
-    yield ngramkit.load(work / f"{language}-ocr"), fresh(), [misread[1::2]]
-    if language == "en":
-        yield ngramkit.load(), fresh(), []  # For models that have a lexicon.
+def segmenter(given: list[Lesson]) -> None:
+    rng = random.Random(0)
+    cuts = [
+        (model, strings_of(text, STRINGS, rng))
+        for model, text, _ in given
+        if model.spellings.size >= FEWEST_WORDS_TO_SEGMENT
+    ]
+    weights = segmenter_weights.PLAIN
+    for _ in range(STARTS):  # Each fit stays near its start, and the first is far from the answer.
+        weights = fit_weights(cuts, weights, LOW_FLOOR, rounds=1)
+    pq.write_table(segmenter_weights.as_table(weights), segmenter_weights.NEUTRAL)
 
 
-def with_typos(lines: list[str], rng: random.Random) -> tuple[list[str], list[Pair]]:
-    """Users' corpora are seldom as clean as these, and their typos come again in the text to be corrected."""
-    typist = Typist(Counter(" ".join(lines[:1000]).lower().split()))
-    typed = [typist.typed(line) if number % NOISY_LINES == 0 else line for number, line in enumerate(lines)]
-    words = (
-        zip(a.split(), b.split(), strict=False)
-        for a, b in zip(typed, lines, strict=True)
-        if a.count(" ") == b.count(" ")
-    )
-    typos = [(a, b) for a, b in chain.from_iterable(words) if a != b and (a + b).isalpha()]
-    return typed, rng.sample(typos, min(len(typos), MOST_TYPOS))
-
-
-def misreadings(lines: list[str], rng: random.Random) -> list[Pair]:
-    """The errors of a made-up OCR engine, which takes some letters for two others. They stand for `train-errors`."""
-    words = list(dict.fromkeys(word for word in " ".join(lines).split() if word.isalpha() and word.islower()))
-    letters = [letter for letter, _ in Counter("".join(words)).most_common(20)]
-    rules = [(letter, "".join(rng.sample(letters, 2))) for letter in rng.sample(letters, 5)]
-    pairs = [(word.replace(*rng.choice(rules), 1), word) for word in rng.sample(words, min(len(words), 5 * MOST_TYPOS))]
-    return [(typed, word) for typed, word in pairs if typed != word]
-
-
-def of_list(work: Path, language: str, rng: random.Random) -> Iterator[Lesson]:
-    shares, whole_list = wordfreq.get_frequency_dict(language), word_list(language, work)
-    words, so_far = list(shares), list(accumulate(shares.values()))
-    for size in LISTED:
-        drawn = (rng.choices(words, cum_weights=so_far, k=rng.randint(4, 20)) for _ in range(DRAWN_SENTENCES))
-        yield replace(whole_list, max_words=size), [" ".join(sentence).capitalize() + "." for sentence in drawn], []
-
-
-def word_list(language: str, work: Path) -> ngramkit.Model:
-    rows = (f"{word}\t{share * LIST_SCALE:.0f}\n" for word, share in wordfreq.get_frequency_dict(language).items())
-    (work / "list.tsv").write_text("".join(rows), "utf-8")
-    ngramkit.import_counts(work / "list.tsv", work / f"{language}-list", format="tsv", overwrite=True)
-    return ngramkit.load(work / f"{language}-list")
+def respacer(given: list[Lesson]) -> None:
+    """Only the outlines of characters are counted, as the letters themselves belong to one language."""
+    taught = []
+    for seed, (model, text, _) in enumerate(given):
+        tables, damager = tables_of(model, segmenter_weights.weights_of(model)), Damager(text, seed, IN_FRENCH_STYLE)
+        taught.append(gaps.Lesson(model, tables, list(damager.pairs(text)), gaps.ONLY_OUTLINES))
+    start = Learned(np.zeros(SLOTS, np.int8), by_chance(len(GAP_FEATURES)), by_chance(len(GAP_FEATURES)))
+    for kind, table in gaps.fit_respacer(taught, start).as_tables().items():
+        pq.write_table(table, NEUTRAL[kind], compression="zstd", compression_level=19)
 
 
 if __name__ == "__main__":
+    data, wanted = Path(sys.argv[1]), sys.argv[2:] or ["speller", "segmenter", "respacer", "hyphens"]
     with tempfile.TemporaryDirectory() as scratch:
-        pq.write_table(as_table(neutral(Path(sys.argv[1]), Path(scratch))), NEUTRAL, compression="zstd")
+        made = lessons(data, Path(scratch))
+        if "speller" in wanted:
+            speller(made)
+        if "segmenter" in wanted:
+            segmenter([*made, *unspaced_lessons(data, Path(scratch))])
+        if "respacer" in wanted:
+            respacer(made)
+        if "hyphens" in wanted:
+            fit_hyphens(data, Path(scratch))

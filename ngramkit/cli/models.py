@@ -161,14 +161,15 @@ def train_errors(pairs: str, output: str, **options: Any) -> None:
 @model_option
 @output_options
 @click.option(
-    "--pairs", multiple=True, metavar="FILE", help="Lines of a misspelling or a sentence, a tab, and its correction."
+    "--pairs", multiple=True, metavar="FILE", help="Lines of an input, a tab, and what it should come out as."
 )
+@click.option("--only", multiple=True, metavar="TASK", help="segment, respace or correct. [default: all three]")
 @format_option
 @text_field_option
 @json_option
 @encoding_option
 def tune(texts: tuple[str, ...], output: str, as_json: bool, **options: Any) -> None:
-    """Learn the speller's weights, into a copy of a model.
+    """Learn the weights of segment, respace and correct, into a copy of a model.
 
     TEXT is clean text, into which errors are put. The table is for a tenth of it, which is held out.
 

@@ -36,10 +36,11 @@ def lines(texts: tuple[str, ...], encoding: str) -> Iterator["TypedLines"]:
 @command()
 @text_options
 @top_option(None, "answers, tab-separated, each with its probability")
+@click.option("--url", is_flag=True, help="Read each as a URL: drop its scheme, www and suffix, and decode it.")
 @words_option
 @with_model
 def segment(
-    texts: tuple[str, ...], model: "Model", top: int | None, words: str | None, as_json: bool, encoding: str
+    texts: tuple[str, ...], model: "Model", top: int | None, url: bool, words: str | None, as_json: bool, encoding: str
 ) -> None:
     """Split strings into words. Reads standard input when given none.
 
@@ -47,18 +48,21 @@ def segment(
     Example:
       ngramkit segment '#ChooseSpain2024'
     """
-    from ngramkit.segmentation.segmenter import Segmenter
+    from ngramkit.segmenter import Segmenter, readable_urls
 
     segmenter = Segmenter(model, **own_words(words, encoding))
     for batch in lines(texts, encoding):
+        strings = readable_urls(batch.texts) if url else batch.texts
         if not (top or as_json):
-            for block in segmenter.segment_lines(batch.texts):
+            for block in segmenter.segment_lines(strings):
                 write_bytes(block.data)
             continue
-        typed = iter(batch.texts.to_list())
-        for ranked in segmenter.ranked_lines(batch.texts, top or 1):
+        typed = ({"text": text} for text in batch.texts.to_list())
+        if url:  # Offsets are in what was read.
+            typed = ({"url": text["text"], "text": read} for text, read in zip(typed, strings.to_list(), strict=True))
+        for ranked in segmenter.ranked_lines(strings, top or 1):
             if as_json:
-                write(to_json({"text": next(typed), **best._asdict(), "others": others}) for best, *others in ranked)
+                write(to_json({**next(typed), **best._asdict(), "others": others}) for best, *others in ranked)
             else:
                 write("\t".join(f"{' '.join(s.words)}\t{s.probability:.3g}" for s in row if s.words) for row in ranked)
 
@@ -74,8 +78,8 @@ def respace(texts: tuple[str, ...], model: "Model", words: str | None, as_json: 
     Example:
       ngramkit respace 'Accordingto the guide(2004),we spendtoo much'
     """
-    from ngramkit.segmentation.respacing import space_changes
-    from ngramkit.segmentation.segmenter import Segmenter
+    from ngramkit.respacing.changes import space_changes
+    from ngramkit.segmenter import Segmenter
 
     segmenter = Segmenter(model, **own_words(words, encoding))
     for batch in lines(texts, encoding):
@@ -86,6 +90,31 @@ def respace(texts: tuple[str, ...], model: "Model", words: str | None, as_json: 
             write(to_json({"text": a, "respaced": b, **space_changes(a, b)}) for a, b in pairs)
         else:
             write_bytes(batch.replaced(mended))
+
+
+@command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@encoding_option
+@words_option
+@with_model
+def unwrap(files: tuple[str, ...], model: "Model", words: str | None, encoding: str) -> None:
+    """Join the lines of text from a PDF or OCR into paragraphs.
+
+    Blank lines divide the paragraphs, and each comes out on one line, with its hyphens and spaces mended. It reads
+    standard input when given no file.
+
+    \b
+    Example:
+      pdftotext paper.pdf - | ngramkit unwrap
+    """
+    from ngramkit.cli.inputs import file_batches
+    from ngramkit.segmenter import Segmenter
+
+    segmenter = Segmenter(model, **own_words(words, encoding))
+    for file in files or ["-"]:
+        typed = (line for batch in file_batches([file], encoding, None) for line in batch.to_list())
+        for paragraph in segmenter.unwrap_lines(typed):
+            write([paragraph])
 
 
 @command()

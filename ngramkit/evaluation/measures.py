@@ -10,7 +10,7 @@ from ngramkit.language.model import Model, Perplexity, as_model
 from ngramkit.reading.options import Reading
 from ngramkit.reading.pairs import read_pairs
 from ngramkit.reading.text import read_lines
-from ngramkit.segmentation.segmenter import Segmenter
+from ngramkit.segmenter import Segmenter
 from ngramkit.smoothing.smoothers import NEED_STATISTICS, SMOOTHERS, choose
 from ngramkit.storage.places import Location, Place, places
 from ngramkit.tokens.definition import normalize, sentences

@@ -21,7 +21,7 @@ from ngramkit.reading.splits import Split
 from ngramkit.spelling.index import clean_words, rules_of
 from ngramkit.spelling.training import write_spelling
 from ngramkit.storage.draft import drafting, is_draft_of
-from ngramkit.storage.extras import has_extra, read_extra, write_extra
+from ngramkit.storage.extras import STEMS, has_extra, read_extra, write_extra
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import Stored
@@ -71,7 +71,7 @@ def merge(
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
         if any(has_extra(part, "edits") for part in parts):
             _merge_spelling(parts, draft.folder, manifest)
-        for kind in "misspellings", "weights":
+        for kind in STEMS.keys() - {"edits", "lexicon"}:
             if owners := [part for part in parts if has_extra(part, kind)]:
                 write_extra(draft.folder, manifest, kind, read_extra(owners[0], kind))
         draft.publish(manifest)

@@ -9,7 +9,7 @@ from ngramkit.segmentation.search import FULL, Tables, growing_workspaces
 from ngramkit.strings import Strings, character_offsets
 
 FEWEST_RANKED = 8  # Probabilities are shares of at least this many, so asking for fewer changes none.
-BEAM, BEAM_GROWTH = 6.0, 2.0  # Wider than usual, and more so for more answers: here the runners-up matter.
+BEAM, BEAM_GROWTH = 4.0, 2.0  # Wider than usual, and more so for more answers: here the runners-up matter.
 
 
 class Segmentation(NamedTuple):
@@ -21,18 +21,20 @@ class Segmentation(NamedTuple):
 
 def best_segmentations(tables: Tables, top: int, texts: Strings) -> list[list[Segmentation]]:
     check_top(top)
-    beam = max(BEAM + BEAM_GROWTH * top**0.5, tables.weights.beam)
-    tables = tables._replace(weights=tables.weights._replace(beam=beam))
-    wanted = max(top, FEWEST_RANKED)
+    return _spelled_out(texts, rank(tables, max(top, FEWEST_RANKED), texts), top, tables.weights["sharpness"].tolist())
+
+
+def rank(tables: Tables, wanted: int, texts: Strings) -> Ranked:
+    beam = max(BEAM + BEAM_GROWTH * wanted**0.5, tables.beam)
     workspaces, ranked = growing_workspaces(texts), Ranked.sized(texts, wanted)
     for workspace in workspaces:
         space = tables, workspace, Tails.sized(workspace)
-        if find_best_few(read_only(texts.data), texts.offsets, wanted, space, ranked) != FULL:
+        if find_best_few(read_only(texts.data), texts.offsets, wanted, beam, space, ranked) != FULL:
             break
-    return _spelled_out(texts, ranked, top)
+    return ranked
 
 
-def _spelled_out(texts: Strings, ranked: Ranked, top: int) -> list[list[Segmentation]]:
+def _spelled_out(texts: Strings, ranked: Ranked, top: int, sharpness: list[float]) -> list[list[Segmentation]]:
     in_characters = character_offsets(texts.data)
     starts, ends, offsets = ranked.answers
     results = []
@@ -40,7 +42,7 @@ def _spelled_out(texts: Strings, ranked: Ranked, top: int) -> list[list[Segmenta
         origin = in_characters[texts.offsets[i]]
         first, stop = ranked.offsets[i : i + 2].tolist()
         scores = ranked.scores[first:stop].tolist()
-        shares = [10 ** (score - scores[0]) for score in scores]
+        shares = [10 ** (sharpness[ranked.styles[i]] * (score - scores[0])) for score in scores]
         answers, total = [], sum(shares)
         for k, score, share in zip(range(first, first + top), scores, shares, strict=False):
             words = slice(offsets[k], offsets[k + 1])

@@ -5,8 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.language.lattice import IMPOSSIBLE, NONE
+from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.jit import helper
+from ngramkit.segmentation.states import NONE
+from ngramkit.segmentation.weights import (
+    CASE_COUNT,
+    IN_CAPITALS,
+    IN_SMALL_LETTERS,
+    LONG,
+    MEDIUM,
+    MOST_IF_MEDIUM,
+    MOST_IF_SHORT,
+    SHORT,
+    WITH_HUMPS,
+)
+from ngramkit.segmentation.weights import Weights as Weights
 from ngramkit.strings import decode
 from ngramkit.tokens.characters import APOSTROPHE, DIGIT, GAP, LETTER, MARK
 from ngramkit.tokens.folding import LOWER, NUMERAL, POINT_BITS, POINT_MASK, UPPER, Characters
@@ -22,11 +35,11 @@ from ngramkit.tokens.scan import role_at
     BESIDE_NUMBER,
     INNER_APOSTROPHE,
     INSIDE,  # One character or one number: never cut.
-    SPACE,  # A single one that may be stray.
     SEPARATOR,  # Always cut.
-) = range(10)
+) = range(9)
+SPACE = -1  # While reading: a single one, which may be stray.
 BLANK = ord(" ")
-SHORT_LETTERS, PROSE_LETTERS = 15, 40  # Between these lengths, the price of a word goes from one weight to the other.
+LETTERS_PER_WORD = 6
 
 POSITION = records(
     price=np.float64,  # The log odds of a word starting here.
@@ -39,8 +52,10 @@ POSITION = records(
     letter=np.int32,
     start=np.int32,  # Its bytes in the text.
     end=np.int32,
-    gap=np.int16,
-    shape=np.int16,
+    gap=np.int8,
+    is_spaced=np.bool_,
+    shape=np.int8,
+    style=np.int8,  # Of its text.
     # The letter model's scores: for this letter after 0, 1, 2 or more letters of an unknown word,
     # and for a word of 1, 2 or more letters stopping after it.
     spelled=(np.float32, (4,)),
@@ -48,31 +63,21 @@ POSITION = records(
 )
 
 
-class Weights(NamedTuple):
-    """The segmenter's settings, as log10 odds. They were fitted together on the sets in docs/benchmarks.md."""
-
-    word: float = -0.8  # For each word. Short strings are mostly a name or a few content words;
-    word_in_prose: float = -0.61  # long ones are mostly sentences.
-    unknown: float = -1.43  # For a word outside the vocabulary,
-    unknown_letter: float = -0.27  # for each of its letters, on top of the letter model,
-    unknown_name: float = 1.0  # and for its starting with a capital.
-    hump: float = 3.3
-    capitals: float = -0.35  # For a cut after a capital that is not the last of several.
-    last_capital: float = 1.65
-    lower_among_humps: float = -1.8  # Who marks some words with capitals has likely marked them all.
-    apostrophe: float = -1.5
-    beam: float = 4.0  # A word is dropped if the best path through it looks this much worse than the leader.
-
-
 class Spacing(NamedTuple):
-    """What it costs to disagree with the spaces as typed."""
+    """In prose, a single space is no separator, and it costs something to disagree with the spaces as typed."""
 
-    add: float = 0.0
-    remove: float = np.inf
+    add: float
+    remove: float
+    is_prose: bool
+
+
+AS_TYPED = Spacing(0.0, 0.0, False)
 
 
 @helper
-def read_letters(text: Array, start: int, end: int, tables: Characters, numbers: Array, row: Array, count: int) -> int:
+def read_letters(
+    text: Array, start: int, end: int, tables: Characters, numbers: Array, spacing: Spacing, row: Array, count: int
+) -> int:
     """Put the letters and digits of `text[start:end]` after the `count` in `row`, and return the new count.
 
     One more position is filled, for the end of the text.
@@ -83,7 +88,7 @@ def read_letters(text: Array, start: int, end: int, tables: Characters, numbers:
         kind = tables.kinds[point]
         role = kind if kind <= DIGIT else role_at(text, at + width, end, tables.kinds, kind, previous)
         if role < LETTER:
-            pending = SPACE if point == BLANK and previous == LETTER else SEPARATOR
+            pending = SPACE if point == BLANK and previous == LETTER and spacing.is_prose else SEPARATOR
         elif kind == APOSTROPHE:
             pending = INNER_APOSTROPHE
         elif kind <= MARK:
@@ -92,19 +97,19 @@ def read_letters(text: Array, start: int, end: int, tables: Characters, numbers:
             if kind == MARK:
                 gap, shape = INSIDE, row[count - 1].shape
                 row[count - 1].end = at + width
-            elif pending == PLAIN:
+            elif pending == PLAIN or (pending == SPACE and shape != NUMERAL):
                 gap = _gap_between(row[count - 1], shape)
             elif shape == NUMERAL:
                 gap = SEPARATOR
             while fold:
                 position = row[count]
                 position.letter, position.gap, position.shape = numbers[fold & POINT_MASK], gap, shape
-                position.start, position.end = at, at + width
+                position.start, position.end, position.is_spaced = at, at + width, pending == SPACE
                 count += 1
                 fold >>= POINT_BITS
                 gap, pending = INSIDE, PLAIN
         at, previous = at + width, role
-    row[count].gap, row[count].shape, row[count].letter = SEPARATOR, LOWER, 0
+    row[count].gap, row[count].shape, row[count].letter, row[count].is_spaced = SEPARATOR, LOWER, 0, False
     return count
 
 
@@ -124,31 +129,44 @@ def _gap_between(before: Any, shape: int) -> int:
 
 
 @helper
-def price_cuts(row: Array, first: int, last: int, weights: Weights, spacing: Spacing) -> None:
-    prose = min(max(last - first - SHORT_LETTERS, 0) / (PROSE_LETTERS - SHORT_LETTERS), 1.0)
-    word = weights.word + prose * (weights.word_in_prose - weights.word)
-    humps = 0
+def style_of(row: Array, first: int, last: int, spacing: Spacing) -> tuple[int, float]:
+    """The text's style, and about what share of its words start at a hump."""
+    humps = acronyms = capitals = smalls = 0
     for i in range(first, last):
         humps += row[i].gap == HUMP
-    plain = word - spacing.add + (weights.lower_among_humps if humps else 0.0)
-    for i in range(first, last + 1):
-        here = row[i]
-        if here.gap == SPACE and spacing.remove == np.inf:
-            here.gap = SEPARATOR
-        here.price = plain if here.gap == PLAIN else word + _price(here.gap, weights, spacing)
-        here.best, here.matches, here.states = IMPOSSIBLE, NONE, NONE
+        acronyms += row[i].gap == CAPITALS
+        capitals += row[i].shape == UPPER
+        smalls += row[i].shape == LOWER
+    case = IN_CAPITALS if capitals and not smalls else WITH_HUMPS if humps or acronyms else IN_SMALL_LETTERS
+    size = last - first
+    length = LONG if spacing.is_prose or size > MOST_IF_MEDIUM else MEDIUM if size > MOST_IF_SHORT else SHORT
+    return length * CASE_COUNT + case, min(humps * LETTERS_PER_WORD / max(size, 1), 1.0)
 
 
 @helper
-def _price(gap: int, weights: Weights, spacing: Spacing) -> float:
+def price_cuts(row: Array, first: int, last: int, style: int, hump_rate: float, weights: Any, spacing: Spacing) -> None:
+    """Fill in each position's `price`, and what it costs that an unknown word begins there."""
+    plain = weights.word
+    if hump_rate:
+        plain += weights.lower_among_humps + weights.lower_by_hump_rate * hump_rate
+    for i in range(first, last + 1):
+        here = row[i]
+        here.price = plain if here.gap == PLAIN else weights.word + _price(here.gap, weights)
+        if spacing.is_prose and here.gap < BESIDE_NUMBER:
+            here.price += spacing.remove if here.is_spaced else -spacing.add
+        here.spelled[0] = weights.unknown + weights.unknown_name * (here.shape == UPPER)
+        here.style, here.best, here.matches, here.states = style, IMPOSSIBLE, NONE, NONE
+
+
+@helper
+def _price(gap: int, weights: Any) -> float:
+    price: float = IMPOSSIBLE if gap == INSIDE else 0.0
     if gap == HUMP:
-        return weights.hump - spacing.add
-    if gap == LAST_CAPITAL:
-        return weights.last_capital - spacing.add
-    if gap in (AFTER_CAPITAL, CAPITALS):
-        return weights.capitals - spacing.add
-    if gap == INNER_APOSTROPHE:
-        return weights.apostrophe
-    if gap == SPACE:
-        return spacing.remove
-    return IMPOSSIBLE if gap == INSIDE else 0.0
+        price = weights.hump
+    elif gap == LAST_CAPITAL:
+        price = weights.last_capital
+    elif gap in (AFTER_CAPITAL, CAPITALS):
+        price = weights.capitals
+    elif gap == INNER_APOSTROPHE:
+        price = weights.apostrophe
+    return price

@@ -3,31 +3,42 @@
 That takes no lookups, and tells the bigram search which few words are worth its cache misses.
 """
 
+from typing import Any
+
 from ngramkit.arrays import Array
-from ngramkit.language.lattice import IMPOSSIBLE, NONE, Language, prefetch_bigram
+from ngramkit.language.bigrams import IMPOSSIBLE, Language, prefetch_bigram
 from ngramkit.language.letters import HISTORY, Letters, end_log_prob, letter_log_prob, with_letter
 from ngramkit.native.jit import helper
-from ngramkit.segmentation.evidence import SEPARATOR, Weights
+from ngramkit.segmentation.evidence import SEPARATOR
+from ngramkit.segmentation.states import NONE
 from ngramkit.segmentation.word_lists import FORBIDDEN
-from ngramkit.tokens.folding import NUMERAL, UPPER
+from ngramkit.tokens.folding import NUMERAL
 from ngramkit.tokens.vocabulary import BOUNDARY
 
 
 @helper
-def score_letters(letters: Letters, weights: Weights, row: Array, count: int) -> None:
+def score_letters(letters: Letters, weights: Any, row: Array, first: int, last: int) -> None:
     """Fill in what each letter costs in an unknown word. None holds a digit or crosses a separator."""
     history = 0
-    for i in range(count):
+    for i in range(first, last):
         here = row[i]
         extra = IMPOSSIBLE if here.shape == NUMERAL else weights.unknown_letter
-        opening = weights.unknown + weights.unknown_name * (here.shape == UPPER)
-        here.spelled[0] = opening + extra + letter_log_prob(letters, history, 0, here.letter)
+        here.spelled[0] += extra + weights.spelling * letter_log_prob(letters, history, 0, here.letter)
         extra = IMPOSSIBLE if here.gap == SEPARATOR else extra
         for length in range(1, HISTORY + 1):
-            here.spelled[length] = extra + letter_log_prob(letters, history, length, here.letter)
+            here.spelled[length] = extra + weights.spelling * letter_log_prob(letters, history, length, here.letter)
         history = with_letter(history, here.letter)
         for length in range(1, HISTORY + 1):
-            here.stopped[length] = end_log_prob(letters, history, length)
+            here.stopped[length] = weights.spelling * end_log_prob(letters, history, length)
+
+
+@helper
+def spelled_score(row: Array, start: int, end: int) -> float:
+    """The score of those letters as one unknown word."""
+    score: float = row[end - 1].stopped[min(end - start, HISTORY)]
+    for at in range(start, end):
+        score += row[at].spelled[min(at - start, HISTORY)]
+    return score
 
 
 @helper
@@ -48,7 +59,7 @@ def estimate_futures(language: Language, row: Array, first: int, last: int, matc
         as_later = here.spelled[3] + as_later
         while index != NONE:
             match = matches[index]
-            score = match.log_prob + row[match.end].future
+            score = match.score + row[match.end].future
             if score > best:
                 best, choice = score, index
             has_bans |= match.word == FORBIDDEN

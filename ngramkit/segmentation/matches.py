@@ -13,13 +13,13 @@ from ngramkit.language.letters import RARE_SYMBOL
 from ngramkit.native.bits import prefetch
 from ngramkit.native.jit import helper
 from ngramkit.segmentation.evidence import BESIDE_NUMBER, HUMP, INNER_APOSTROPHE, INSIDE, SEPARATOR
-from ngramkit.segmentation.trie import NO_WORD, NOWHERE, TWIN, child, has_child, rare_child
+from ngramkit.segmentation.trie import NO_WORD, NOWHERE, TWIN, child, has_child, log_prob_of, rare_child
 from ngramkit.segmentation.word_lists import MODEL_ROOT, Tries
 from ngramkit.tokens.folding import NUMERAL
 
 CURSOR = records(node=np.int32, start=np.int32, end=np.int32)
 CURSORS_PER_LETTER = 4  # At most.
-MATCH = records(word=np.int32, log_prob=np.float32, end=np.int32, next=np.int32)
+MATCH = records(word=np.int32, score=np.float32, end=np.int32, next=np.int32)
 
 
 @helper
@@ -35,7 +35,7 @@ def find_matches(tries: Tries, row: Array, count: int, cursors: Array, matches: 
             while True:
                 if found == len(matches):
                     return False
-                found = _add_match(nodes[twin], row[start], end, matches, found)
+                found = _add_match(nodes[twin], tries.bonuses, row[start], end, matches, found)
                 if not has_child(nodes[twin], TWIN):
                     break
                 twin = child(nodes[twin], TWIN)
@@ -81,10 +81,11 @@ def _set_cursor(cursors: Array, number: int, node: int, start: int, end: int) ->
 
 
 @helper
-def _add_match(node: Any, start: Any, end: int, matches: Array, found: int) -> int:
+def _add_match(node: Any, bonuses: Array, start: Any, end: int, matches: Array, found: int) -> int:
     """Write a match, and keep it if the node is a word: a branch here would be a coin toss."""
     match, is_word = matches[found], node.word != NO_WORD
-    match.word, match.log_prob, match.end, match.next = node.word, node.log_prob, end, start.matches
+    match.word, match.end, match.next = node.word, end, start.matches
+    match.score = log_prob_of(node) + bonuses[start.style, node.kind]
     start.matches += (found - start.matches) * is_word  # If it is one, it heads the chain.
     kept: int = found + is_word
     return kept

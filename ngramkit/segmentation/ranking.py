@@ -5,12 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.language.lattice import NONE, follow
+from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.hashing import mix
 from ngramkit.native.heap import ITEM, pop, push
 from ngramkit.native.jit import helper, kernel
-from ngramkit.segmentation.evidence import INNER_APOSTROPHE
-from ngramkit.segmentation.search import FULL, Found, Tables, Workspace, search_one
+from ngramkit.segmentation.evidence import AS_TYPED, INNER_APOSTROPHE
+from ngramkit.segmentation.futures import spelled_score
+from ngramkit.segmentation.search import FULL, Found, Tables, Workspace, best_path, search_again, search_one, word_at
+from ngramkit.segmentation.states import NONE, ending, follow
+from ngramkit.segmentation.trie import LONGEST
+from ngramkit.segmentation.viterbi import ban, best_at_end
 from ngramkit.strings import Strings
 
 TAILS_PER_STATE = 8
@@ -46,62 +50,93 @@ class Ranked(NamedTuple):
 
     answers: Found
     scores: Array
+    cuts: Array  # A hash of each answer's.
     offsets: Array
+    styles: Array  # Of each text.
 
     @classmethod
     def sized(cls, texts: Strings, wanted: int) -> "Ranked":
         starts, ends = np.empty((2, wanted * len(texts.data)), np.int64)
-        answers = Found(starts, ends, np.empty(wanted * texts.size + 1, np.int64))
-        return cls(answers, np.empty(wanted * texts.size), np.empty(texts.size + 1, np.int64))
+        most = wanted * texts.size
+        answers = Found(starts, ends, np.empty(most + 1, np.int64))
+        offsets, styles = np.empty(texts.size + 1, np.int64), np.empty(texts.size, np.int64)
+        return cls(answers, np.empty(most), np.empty(most, np.int64), offsets, styles)
 
 
-@kernel(microseconds=40, per_item_of="text", times="wanted")
+class Wish(NamedTuple):
+    """How many answers are wanted, and the beam within which the runners-up are sought."""
+
+    answers: int
+    beam: float
+
+
+@kernel(microseconds=60, per_item_of="text", times="wanted")
 def find_best_few(
-    text: Array, offsets: Array, wanted: int, space: tuple[Tables, Workspace, Tails], ranked: Ranked
+    text: Array, offsets: Array, wanted: int, beam: float, space: tuple[Tables, Workspace, Tails], ranked: Ranked
 ) -> int:
-    """Fill `ranked` with up to `wanted` distinct segmentations of each text. Return how many in all, or FULL."""
+    """Fill `ranked` with up to `wanted` distinct segmentations of each text. Return how many in all, or FULL.
+
+    The first is the one that `segment` finds. The rest are sought within the wider `beam`.
+    """
     tables, workspace, tails = space
     count = ranked.offsets[0] = ranked.answers.offsets[0] = 0
     for i in range(len(offsets) - 1):
-        last = search_one(text, offsets[i], offsets[i + 1], tables, workspace)
+        last = search_one(text, offsets[i], offsets[i + 1], AS_TYPED, tables, workspace)
         if last == FULL:
             return FULL
-        count = _rank(tables, workspace, tails, last, wanted, ranked, count)
+        _write_best(tables, workspace, last, ranked, count)
+        if not search_again(tables, workspace, last, beam):
+            return FULL
+        count = _add_runners_up(tables, workspace, tails, last, Wish(wanted, beam), ranked, count)
         if count == FULL:
             return FULL
-        ranked.offsets[i + 1] = count
+        ranked.offsets[i + 1], ranked.styles[i] = count, workspace.row[last].style
     return count
 
 
 @helper
-def _rank(
-    tables: Tables, workspace: Workspace, tails: Tails, last: int, wanted: int, ranked: Ranked, count: int
+def _write_best(tables: Tables, workspace: Workspace, last: int, ranked: Ranked, answer: int) -> None:
+    size, words, cuts = best_path(tables, workspace, 0, last), ranked.answers.offsets[answer], 0
+    for cut in range(size - 1, 0, -1):
+        ranked.answers.starts[words], ranked.answers.ends[words] = word_at(workspace, cut)
+        cuts = mix(cuts, workspace.path[size - cut] + 1)
+        words += 1
+    ranked.answers.offsets[answer + 1], ranked.cuts[answer] = words, cuts
+    end = workspace.row[last]
+    ranked.scores[answer] = best_at_end(tables.language, tables.weights[end.style], workspace.states, end.states)[1]
+
+
+@helper
+def _add_runners_up(
+    tables: Tables, workspace: Workspace, tails: Tails, last: int, wish: Wish, ranked: Ranked, best: int
 ) -> int:
-    """Add one text's answers to the `count` so far, and return the new count."""
-    made = waiting = _begin(workspace, tails, last)
-    stop = count + wanted
-    while waiting and count < stop:
+    """Add one text's other answers after its `best`, and return the count of all texts' answers."""
+    made = waiting = _begin(tables, workspace, tails, last)
+    count = best + 1
+    while waiting and count < best + wish.answers:
         number = pop(tails.heap, waiting)
         waiting -= 1
-        if not _take(tails, number, wanted):
+        if not _take(tails, number, wish.answers):
             continue
-        if tails.made[number].position == 0:
+        tail = tails.made[number]
+        if tail.position:
+            before, made = made, _step_back(tables, workspace, tails.made, number, wish.beam, made)
+            if made == FULL:
+                return FULL
+            waiting = _queue(workspace.states, tails, before, made, waiting)
+        elif tail.cuts != ranked.cuts[best]:
             _write(workspace.row, tails.made, number, ranked.answers, count)
-            ranked.scores[count] = tails.made[number].score
+            # The wider beam may find a better one, in one text of many thousands. It is then taken as a tie.
+            ranked.scores[count], ranked.cuts[count] = min(tail.score, ranked.scores[best]), tail.cuts
             count += 1
-            continue
-        before = made
-        made = _step_back(tables, workspace, tails.made, number, made)
-        if made == FULL:
-            return FULL
-        waiting = _queue(workspace.states, tails, before, made, waiting)
     return count
 
 
 @helper
-def _begin(workspace: Workspace, tails: Tails, last: int) -> int:
+def _begin(tables: Tables, workspace: Workspace, tails: Tails, last: int) -> int:
     """Forget the last text, and queue an empty tail from each state at the end of this one. Return how many."""
     row, states = workspace.row, workspace.states
+    weights = tables.weights[row[last].style]
     for position in range(last + 1):
         state = row[position].states
         while state != NONE:
@@ -109,29 +144,47 @@ def _begin(workspace: Workspace, tails: Tails, last: int) -> int:
             state = states[state].next
     made, state = 0, row[last].states
     while state != NONE:
-        _make(tails.made[made], state, last, NONE, 0.0, 0)
+        _make(tails.made[made], state, last, NONE, ending(tables.language, weights, states[state]), 0)
         made, state = made + 1, states[state].next
     return _queue(states, tails, 0, made, 0)
 
 
 @helper
-def _step_back(tables: Tables, workspace: Workspace, made: Array, number: int, size: int) -> int:
+def _step_back(tables: Tables, workspace: Workspace, made: Array, number: int, beam: float, size: int) -> int:
     """Make the tails that are one word longer than that one, after the `size` so far. Return the new size, or FULL."""
+    row, end, own = workspace.row, made[number].position, workspace.states[made[number].state]
+    # What the word scored by itself (its cut, its traits, its letters) follows from the step that was taken.
+    back = workspace.states[own.back]
+    by_itself = own.score - back.score - follow(tables.language, tables.weights[row[end].style], back, own.word)[0]
+    size = _make_from(tables, workspace, made, number, own.start, by_itself, beam, size)
+    if not own.is_spelled:
+        return size
+    # The search kept only the best start of an unknown word.
+    for start in range(end - 1, max(end - LONGEST, 0) - 1, -1):
+        if row[start].states != NONE and start != own.start and size != FULL:
+            by_itself = row[start].price + spelled_score(row, start, end) + ban(row[start], end, workspace.matches)
+            if by_itself > IMPOSSIBLE:
+                size = _make_from(tables, workspace, made, number, start, by_itself, beam, size)
+    return size
+
+
+@helper
+def _make_from(
+    tables: Tables, workspace: Workspace, made: Array, number: int, start: int, by_itself: float, beam: float, size: int
+) -> int:
+    """Make a tail from each state at `start` that leads to the state of tail `number`."""
     row, states, tail = workspace.row, workspace.states, made[number]
-    own = states[tail.state]
-    start, word = own.label, own.word
-    # What the word scored beyond the language model (its cut, its letters) follows from the step that was taken.
-    log_prob = _prior(workspace.matches, row[start].matches, tail.position, word)
-    local = own.score - states[own.back].score - follow(tables.language, states[own.back], word, log_prob)[0]
+    own, state = states[tail.state], row[start].states
     cuts = tail.cuts if row[start].gap == INNER_APOSTROPHE else mix(tail.cuts, start + 1)
-    state = row[start].states
     while state != NONE:
-        if size == len(made):
-            return FULL
-        step = local + follow(tables.language, states[state], word, log_prob)[0]
+        gain, bigram = follow(tables.language, tables.weights[row[start].style], states[state], own.word)
         best_step = own.score - states[state].score  # Any more would beat the path that the search found.
-        _make(made[size], state, start, number, tail.score + min(step, best_step), cuts)
-        size, state = size + 1, states[state].next
+        if bigram == own.bigram and by_itself + gain >= best_step - beam:
+            if size == len(made):
+                return FULL
+            _make(made[size], state, start, number, tail.score + min(by_itself + gain, best_step), cuts)
+            size += 1
+        state = states[state].next
     return size
 
 
@@ -168,14 +221,6 @@ def _take(tails: Tails, number: int, wanted: int) -> bool:
     if rivals < wanted:
         tail.rival, tails.taken[state] = tails.taken[state], number
     return rivals < wanted
-
-
-@helper
-def _prior(matches: Array, index: int, end: int, word: int) -> float:
-    while index != NONE and (matches[index].end != end or matches[index].word != word):
-        index = matches[index].next
-    log_prob: float = 0.0 if index == NONE else matches[index].log_prob
-    return log_prob
 
 
 @helper

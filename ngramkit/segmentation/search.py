@@ -1,6 +1,6 @@
 """The kernels that segment one text or many: read, match, estimate, search, and walk back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -8,19 +8,32 @@ import numpy as np
 
 from ngramkit.arrays import Array, read_only, records
 from ngramkit.batches import check_sizes
-from ngramkit.language.lattice import STATE, Language, best_of
+from ngramkit.language.bigrams import IMPOSSIBLE, Language, language_of
 from ngramkit.language.letters import Letters
+from ngramkit.language.model import Model
 from ngramkit.native.jit import Packed, helper, kernel
-from ngramkit.segmentation.evidence import BLANK, INNER_APOSTROPHE, POSITION, Spacing, Weights, price_cuts, read_letters
+from ngramkit.segmentation.evidence import (
+    AS_TYPED,
+    BLANK,
+    INNER_APOSTROPHE,
+    POSITION,
+    Spacing,
+    price_cuts,
+    read_letters,
+    style_of,
+)
 from ngramkit.segmentation.futures import estimate_futures, score_letters
 from ngramkit.segmentation.matches import CURSOR, CURSORS_PER_LETTER, MATCH, find_matches
-from ngramkit.segmentation.viterbi import forward
-from ngramkit.segmentation.word_lists import Tries
+from ngramkit.segmentation.states import NONE, STATE
+from ngramkit.segmentation.viterbi import best_at_end, forward
+from ngramkit.segmentation.weights import WEIGHTS, Weights
+from ngramkit.segmentation.word_lists import Tries, tail, tries_of
 from ngramkit.strings import NEWLINE, Strings
-from ngramkit.tokens.folding import Characters
+from ngramkit.tokens.folding import Characters, characters_with_numerals
 
 FULL = -1  # The workspace is too small: call again with more.
 GROUP_LETTERS = 160  # Short texts are added to a group until it has this many.
+LEAST_BEAM = 0.1  # With none, rounding could drop the only way on.
 USUAL_DENSITY = 8
 MEMBER = records(first=np.int32, last=np.int32, has_bans=np.bool_)
 
@@ -32,7 +45,20 @@ class Tables(NamedTuple):
     letters: Letters
     tries: Tries
     language: Language
-    weights: Weights
+    weights: Array  # Of each style of text.
+    beam: float
+
+
+def tables_of(
+    model: Model, weights: Array, beam: float = Weights().beam, words: Sequence[str] = (), forbid: Sequence[str] = ()
+) -> Tables:
+    tries, letters = tries_of(model, words, forbid, weights)
+    by_style = weights.copy().view(WEIGHTS).reshape(-1)
+    by_style["unknown"] += by_style["unknown_by_tail"] * tail(model)
+    by_style["unlisted_common"] *= model.order > 1
+    return Tables(
+        characters_with_numerals(), letters, tries, language_of(model), by_style, max(float(beam), LEAST_BEAM)
+    )
 
 
 class Workspace(NamedTuple):
@@ -75,32 +101,42 @@ def segment_one(text: Array, packed: Packed[tuple[Tables, Workspace]]) -> int:
     tables, workspace = packed.bundle
     if len(text) + 2 > len(workspace.row):
         return FULL
-    last = search_one(text, 0, len(text), tables, workspace)
+    last = search_one(text, 0, len(text), AS_TYPED, tables, workspace)
     if last == FULL:
         return FULL
     size = 0
-    for cut in range(_best_path(workspace, 0, last) - 1, 0, -1):
-        start, end = _word_at(workspace, cut)
+    for cut in range(best_path(tables, workspace, 0, last) - 1, 0, -1):
+        start, end = word_at(workspace, cut)
         size = _write_word(text, start, end, workspace.output, size)
     return size
 
 
 @helper
-def search_one(text: Array, start: int, end: int, tables: Tables, workspace: Workspace) -> int:
+def search_one(text: Array, start: int, end: int, spacing: Spacing, tables: Tables, workspace: Workspace) -> int:
     """Leave the states of `text[start:end]` in the workspace. Return its last position, or FULL."""
-    last = _read(text, start, end, tables, workspace, 0, Spacing(0.0, np.inf))
+    last = _read(text, start, end, tables, workspace, 0, spacing)
     if not _match(tables, workspace, last):
         return FULL
     has_bans = estimate_futures(tables.language, workspace.row, 0, last, workspace.matches)
-    return last if _forward(tables, workspace, 0, last, has_bans) else FULL
+    return last if _forward(tables, workspace, 0, last, has_bans, tables.beam) else FULL
 
 
-def segment_texts(texts: Strings, tables: Tables, spacing: Spacing | Array) -> Found:
-    workspaces, spacings = growing_workspaces(texts), np.full((texts.size, 2), spacing)
+@helper
+def search_again(tables: Tables, workspace: Workspace, last: int, beam: float) -> bool:
+    """Replace the states that `search_one` left with those within another beam. False if they do not fit."""
+    row = workspace.row
+    for i in range(last + 1):
+        row[i].best, row[i].states = IMPOSSIBLE, NONE
+    has_bans = estimate_futures(tables.language, row, 0, last, workspace.matches)
+    return _forward(tables, workspace, 0, last, has_bans, beam)
+
+
+def segment_texts(texts: Strings, tables: Tables) -> Found:
+    workspaces = growing_workspaces(texts)
     starts, ends = np.empty((2, len(texts.data)), np.int64)
     found = Found(starts, ends, np.empty(texts.size + 1, np.int64))
     for workspace in workspaces:
-        words = _segment_all(read_only(texts.data), texts.offsets, spacings, tables, workspace, found)
+        words = _segment_all(read_only(texts.data), texts.offsets, tables, workspace, found)
         if words != FULL:
             break
     return Found(starts[:words], ends[:words], found.offsets)
@@ -113,9 +149,7 @@ def growing_workspaces(texts: Strings) -> Iterator[Workspace]:
 
 
 @kernel(microseconds=20, per_item_of="text")
-def _segment_all(
-    text: Array, offsets: Array, spacings: Array, tables: Tables, workspace: Workspace, found: Found
-) -> int:
+def _segment_all(text: Array, offsets: Array, tables: Tables, workspace: Workspace, found: Found) -> int:
     """Fill `found`, and return the number of words, or FULL.
 
     Short texts go through each stage in groups, so that one's cache misses overlap another's work.
@@ -126,8 +160,7 @@ def _segment_all(
         size = first = 0
         while done + size < len(offsets) - 1 and first < GROUP_LETTERS:
             i = done + size
-            spacing = Spacing(spacings[i, 0], spacings[i, 1])
-            last = _read(text, offsets[i], offsets[i + 1], tables, workspace, first, spacing)
+            last = _read(text, offsets[i], offsets[i + 1], tables, workspace, first, AS_TYPED)
             group[size].first, group[size].last = first, last
             size, first = size + 1, last + 1
         if not _match(tables, workspace, first - 1):
@@ -136,10 +169,10 @@ def _segment_all(
             group[k].has_bans = estimate_futures(tables.language, row, group[k].first, group[k].last, workspace.matches)
         for k in range(size):
             first, last = group[k].first, group[k].last
-            if not _forward(tables, workspace, first, last, group[k].has_bans):
+            if not _forward(tables, workspace, first, last, group[k].has_bans, tables.beam):
                 return FULL
-            for cut in range(_best_path(workspace, first, last) - 1, 0, -1):
-                found.starts[words], found.ends[words] = _word_at(workspace, cut)
+            for cut in range(best_path(tables, workspace, first, last) - 1, 0, -1):
+                found.starts[words], found.ends[words] = word_at(workspace, cut)
                 words += 1
             done += 1
             found.offsets[done] = words
@@ -165,7 +198,7 @@ def _write_lines(text: Array, found: Found, lines: Array) -> int:
 
 
 @helper
-def _word_at(workspace: Workspace, cut: int) -> tuple[int, int]:
+def word_at(workspace: Workspace, cut: int) -> tuple[int, int]:
     """The bytes of the word that begins at that cut of the path."""
     first, stop = workspace.path[cut], workspace.path[cut - 1]
     return workspace.row[first].start, workspace.row[stop - 1].end
@@ -182,32 +215,35 @@ def _write_word(text: Array, start: int, end: int, output: Array, size: int) -> 
 
 @helper
 def _read(text: Array, start: int, end: int, tables: Tables, workspace: Workspace, first: int, spacing: Spacing) -> int:
-    last = read_letters(text, start, end, tables.characters, tables.letters.numbers, workspace.row, first)
-    price_cuts(workspace.row, first, last, tables.weights, spacing)
+    last = read_letters(text, start, end, tables.characters, tables.letters.numbers, spacing, workspace.row, first)
+    style, hump_rate = style_of(workspace.row, first, last, spacing)
+    price_cuts(workspace.row, first, last, style, hump_rate, tables.weights[style], spacing)
+    score_letters(tables.letters, tables.weights[style], workspace.row, first, last)
     return last
 
 
 @helper
 def _match(tables: Tables, workspace: Workspace, size: int) -> bool:
-    score_letters(tables.letters, tables.weights, workspace.row, size)
     return find_matches(tables.tries, workspace.row, size, workspace.cursors, workspace.matches)
 
 
 @helper
-def _forward(tables: Tables, workspace: Workspace, first: int, last: int, has_bans: bool) -> bool:
+def _forward(tables: Tables, workspace: Workspace, first: int, last: int, has_bans: bool, beam: float) -> bool:
+    weights = tables.weights[workspace.row[last].style]
     return forward(
-        tables.language, tables.weights, workspace.row, first, last, workspace.matches, workspace.states, has_bans
+        tables.language, weights, workspace.row, first, last, workspace.matches, workspace.states, has_bans, beam
     )
 
 
 @helper
-def _best_path(workspace: Workspace, first: int, last: int) -> int:
+def best_path(tables: Tables, workspace: Workspace, first: int, last: int) -> int:
     """Fill `workspace.path`, and return its length."""
     row, states = workspace.row, workspace.states
-    state, cuts, position = best_of(states, row[last].states), 0, last
+    state, _ = best_at_end(tables.language, tables.weights[row[last].style], states, row[last].states)
+    cuts, position = 0, last
     while True:
         workspace.path[cuts] = position
         cuts += int(row[position].gap != INNER_APOSTROPHE)  # The model may cut there, but it stays one word.
         if position == first:
             return cuts
-        position, state = states[state].label, states[state].back
+        position, state = states[state].start, states[state].back

@@ -14,7 +14,8 @@ from ngramkit.language.letters import EDGE_SYMBOL, RARE_DIGITS, RARE_SYMBOL, SYM
 from ngramkit.native.bits import popcount
 from ngramkit.native.jit import helper
 
-NODE = records(mask=np.uint32, children=np.int32, word=np.int32, log_prob=np.float32)
+NODE = records(mask=np.uint32, children=np.int32, word=np.int32, cost=np.uint16, kind=np.uint16)
+COST_UNIT = -1 / 1024  # Of a log probability.
 NO_WORD, NOWHERE = -1, -1
 TWIN = EDGE_SYMBOL
 SYMBOL_MASK = SYMBOLS - 1
@@ -46,7 +47,21 @@ def rare_child(nodes: Array, at: int, letter: int) -> int:
     return at
 
 
-def build_trie(letters: Array, offsets: Array, words: Array, log_probs: Array) -> Array:
+@helper
+def step(nodes: Array, at: int, letter: int) -> int:
+    """The node after any letter, or NOWHERE."""
+    if 0 < letter < RARE_SYMBOL:
+        return child(nodes[at], letter) if has_child(nodes[at], letter) else NOWHERE
+    return rare_child(nodes, at, letter)
+
+
+@helper
+def log_prob_of(node: Any) -> float:
+    log_prob: float = COST_UNIT * node.cost
+    return log_prob
+
+
+def build_trie(letters: Array, offsets: Array, words: Array, log_probs: Array, kinds: Array) -> Array:
     """The nodes, root first, for words given best first. Those with a letter numbered 0 are left out."""
     unnumbered_letters = np.diff(np.searchsorted(np.flatnonzero(letters == 0), offsets))
     usable = (unnumbered_letters == 0) & (np.diff(offsets) <= LONGEST)
@@ -62,7 +77,8 @@ def build_trie(letters: Array, offsets: Array, words: Array, log_probs: Array) -
         owners[nodes[ended]] = ended  # The last write stands, and that is the best word.
         owners = owners[owners >= 0]
         level["word"][nodes[owners]] = words[walking[owners]]
-        level["log_prob"][nodes[owners]] = log_probs[walking[owners]]
+        level["cost"][nodes[owners]] = np.round(np.minimum(log_probs[walking[owners]], 0) / COST_UNIT)
+        level["kind"][nodes[owners]] = kinds[walking[owners]]
 
         bits = np.uint32(1) << symbols.take(reading, mode="clip").astype(np.uint32)
         bits[ended] = 1 << TWIN

@@ -8,11 +8,12 @@ import numpy as np
 
 from ngramkit.arrays import Array, read_only
 from ngramkit.cache.array_files import Arrays, as_mapped
-from ngramkit.language.lattice import LOWEST
+from ngramkit.language.bigrams import LOWEST, language_of, tail_of
 from ngramkit.language.letters import Letters, folded_words, letter_scores, letters_of
 from ngramkit.language.model import Model
-from ngramkit.segmentation.evidence import Weights
-from ngramkit.segmentation.trie import NO_WORD, NOWHERE, build_trie
+from ngramkit.segmentation.glue import glue_of
+from ngramkit.segmentation.traits import NO_TRAITS, NUMBER_ENDING, PHRASE, UNIT, Facts, bonuses, kinds_of
+from ngramkit.segmentation.trie import LONGEST, NO_WORD, NOWHERE, build_trie
 from ngramkit.smoothing.arrays import bigram_keys
 from ngramkit.strings import Strings
 from ngramkit.tokens.folding import folded
@@ -26,15 +27,18 @@ MODEL_ROOT = 0
 NUMBER_ENDINGS = ("s", "st", "nd", "rd", "th")
 UNITS = string.ascii_lowercase  # 3d, 4k
 CLITICS = ("s", "d", "ll", "m", "re", "t", "ve")
-NUMBER_LOG_PROB, ENDING_LOG_PROB, UNIT_LOG_PROB, CLITIC_LOG_PROB = -2.0, -3.0, -4.8, 0.0
-RARE_LOG_PROB = -6.5
-# Nor does it list every plural, so the commoner words may take an s, at up to a hundredth of their probability.
-STEM_LOG_PROB, SHORTEST_STEM, PLURAL = -7.3, 4, -2.0
+# Nor does it list every plural, so the commoner words may take an s.
+STEM_LOG_PROB, SHORTEST_STEM = -7.3, 4
 USER_LOG_PROB = -3.0  # As likely as the hundredth commonest word.
-# What `priors` takes off. These were fitted with the weights.
-COMMON_ABOVE, COMMON_PENALTY = -4.5, 0.27  # For each unit of log probability past the bound,
-RARE_BELOW, RARE_PENALTY = -5.0, 0.21  # and likewise.
-LONE_LETTER_BELOW, LONE_LETTER_PENALTY = -2.3, 1.12
+
+# These bound what the index holds.
+DRAWN_OUT_BELOW = -6.5
+UNKNOWN_AT_WORST, UNKNOWN_LETTER_AT_WORST = -1.5, -0.3  # On top of the letter model.
+PIECE_ABOVE = (-2.3, -3.5, -5.5)  # For a piece of one letter, of two, and of more.
+SHORTEST_GLUED, SHORTEST_PHRASE = 5, 10
+APART, APART_OUT_OF_LEXICON = -1.0, -3.5  # A phrase's words have at least this log share of its own probability.
+FIRST_WIDE = 0x2E80  # From here on, as in Chinese and Korean, one letter says as much as a syllable.
+WIDE_LETTER = 3
 
 
 class Tries(NamedTuple):
@@ -44,73 +48,106 @@ class Tries(NamedTuple):
     after_number: int
     after_apostrophe: int
     users: int
+    bonuses: Array  # By style of text, and kind of word.
 
 
-def tries_of(model: Model, words: Sequence[str], forbid: Sequence[str]) -> tuple[Tries, Letters]:
+def tries_of(model: Model, words: Sequence[str], forbid: Sequence[str], weights: Array) -> tuple[Tries, Letters]:
     """The model's mapped tries; or, with words to add or forbid, a copy that has one more."""
     letters, arrays = letters_of(model), model.derived("segmentation", _build)
-    tries = Tries(arrays["nodes"], int(arrays["roots"][0]), int(arrays["roots"][1]), NOWHERE)
+    after_number, after_apostrophe = arrays["roots"].tolist()
+    tries = Tries(arrays["nodes"], after_number, after_apostrophe, NOWHERE, bonuses(arrays["traits"], weights))
     if not (words or forbid):
         return tries, letters
     listed = [*forbid, *words]
     letters = _with_letters(letters, folded(Strings.of(listed))[0])
     ids = np.append(np.full(len(forbid), FORBIDDEN), model.ids(words))
-    nodes, (root,) = _joined(tries.nodes, _trie(letters, Strings.of(listed), ids, USER_LOG_PROB))
+    nodes, (root,) = _joined(tries.nodes, _trie(letters, listed, ids, USER_LOG_PROB, NO_TRAITS))
     return tries._replace(nodes=as_mapped(nodes), users=root), letters
 
 
-def priors(model: Model) -> Array:
-    """What each word scores where no bigram speaks for it: its unigram log probability, less three penalties.
-
-    A very common word that belonged here would have had a bigram, if the model has any. Very rare ones are
-    often slips that ran two words together. And lone letters fit anywhere.
-    """
-    log_probs = np.maximum(model.arrays.unigrams["log_prob"], LOWEST)
-    common = np.maximum(log_probs - COMMON_ABOVE, 0) * (model.order > 1)
-    rare = np.maximum(RARE_BELOW - log_probs, 0)
-    is_lone_letter = (np.diff(model.spellings.offsets) == 1) & (log_probs < LONE_LETTER_BELOW)
-    adjusted: Array = log_probs - COMMON_PENALTY * common - RARE_PENALTY * rare - LONE_LETTER_PENALTY * is_lone_letter
-    return adjusted
-
-
 def _build(model: Model) -> Arrays:
-    letters = letters_of(model)
+    letters, log_probs = letters_of(model), np.maximum(model.arrays.unigrams["log_prob"], LOWEST)
     points, offsets = folded_words(model)
-    spelled, log_probs = letters.numbers[points], priors(model)
-    stems, plurals, plural_ids = _plurals(model)
-    plural_log_probs = np.minimum(log_probs[stems] + PLURAL, RARE_LOG_PROB)
-    np.maximum.at(log_probs, plural_ids, plural_log_probs)
+    spelled = letters.numbers[points]
     ids = np.where(_useful(model, spelled, offsets, log_probs), np.arange(len(log_probs)), NO_WORD)
+    facts = _facts(model, points, offsets, ids, log_probs)
+    ids[_are_phrases(facts)] = NO_WORD
+
+    stems, plurals = _unlisted_plurals(model)
+    of_plurals = Facts(*(column[stems] for column in facts))._replace(is_unlisted_plural=np.ones(len(stems), bool))
+    facts = Facts(*map(np.append, facts, of_plurals))
+    kinds, traits = kinds_of(facts)
     points, ends = folded(plurals)
     words = build_trie(
         np.append(spelled, letters.numbers[points]),
         np.append(offsets, offsets[-1] + ends[1:]),
-        np.append(ids, np.where(plural_ids == UNKNOWN, UNKNOWN, NO_WORD)),
-        np.append(log_probs, plural_log_probs),
+        np.append(ids, np.full(len(stems), UNKNOWN)),
+        facts.log_prob,
+        kinds,
     )
-    ending_log_probs = np.repeat([ENDING_LOG_PROB, UNIT_LOG_PROB], [len(NUMBER_ENDINGS), len(UNITS)])
-    endings = _trie(letters, Strings.of([*NUMBER_ENDINGS, *UNITS]), UNKNOWN, ending_log_probs)
-    endings["word"][0], endings["log_prob"][0] = UNKNOWN, NUMBER_LOG_PROB
-    nodes, roots = _joined(words, endings, _trie(letters, Strings.of(CLITICS), UNKNOWN, CLITIC_LOG_PROB))
-    return {"nodes": nodes, "roots": np.array(roots)}
+    ending_kinds = np.repeat([NUMBER_ENDING, UNIT], [len(NUMBER_ENDINGS), len(UNITS)])
+    endings = _trie(letters, [*NUMBER_ENDINGS, *UNITS], UNKNOWN, 0.0, ending_kinds)
+    endings["word"][0] = UNKNOWN  # The number alone.
+    nodes, roots = _joined(words, endings, _trie(letters, CLITICS, UNKNOWN, 0.0, NO_TRAITS))
+    return {"nodes": nodes, "roots": np.array(roots), "traits": traits, "tail": np.array(tail_of(model))}
+
+
+def tail(model: Model) -> float:
+    return float(model.derived("segmentation", _build)["tail"].item())
+
+
+def _facts(model: Model, points: Array, offsets: Array, ids: Array, log_probs: Array) -> Facts:
+    """A word of the lexicon is never glued. In a model without one, any word may be."""
+    spelled, lengths = letters_of(model).numbers[points], np.diff(offsets)
+    is_wide = np.append(points, 0)[offsets[:-1]] >= FIRST_WIDE
+    is_right = _in_lexicon(model)
+    letters = np.where(is_wide, WIDE_LETTER * lengths, lengths)
+    is_piece = log_probs > np.take(PIECE_ABOVE, np.clip(letters, 1, len(PIECE_ABOVE)) - 1)
+    common = np.where(is_piece & (is_right | ~is_right.any()), ids, NO_WORD)
+    pieces = build_trie(spelled, offsets, common, log_probs, np.zeros_like(ids))
+    suspects = np.flatnonzero((ids != NO_WORD) & ~is_right & (lengths >= SHORTEST_GLUED) & (lengths <= LONGEST))
+    glue = glue_of(pieces, language_of(model), spelled, offsets, suspects)
+    out_of_lexicon = ~is_right & is_right.any()
+    apart, is_plural = glue.log_prob - log_probs, np.zeros(len(ids), bool)
+    return Facts(
+        log_probs, letters, out_of_lexicon, glue.pieces, glue.is_of_pairs & (glue.shortfall <= 1), apart, is_plural
+    )
+
+
+def _are_phrases(facts: Facts) -> Array:
+    """Whether each word is really several, as `blacklivesmatter` is: the corpus often has them in a row."""
+    is_said_apart = facts.apart > np.where(facts.out_of_lexicon, APART_OUT_OF_LEXICON, APART)
+    are: Array = (facts.pieces >= PHRASE) & facts.is_of_pairs & (facts.letters >= SHORTEST_PHRASE) & is_said_apart
+    return are
+
+
+def _in_lexicon(model: Model) -> Array:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from ngramkit.storage.extras import read_extra
+
+    if (lexicon := read_extra(model.stored, "lexicon")) is None:
+        return np.zeros(model.spellings.size, bool)
+    return np.asarray(pc.is_in(model.spellings.to_arrow(), lexicon["word"].cast(pa.large_string()).combine_chunks()))
 
 
 def _useful(model: Model, spelled: Array, offsets: Array, log_probs: Array) -> Array:
     """Whether each word earns its place in the trie."""
     # A word in no bigram that would score as well as an unknown one can only slow the search.
-    as_unknown = letter_scores(spelled, offsets, letters_of(model)) + Weights().unknown_letter * np.diff(offsets)
-    useful: Array = (log_probs > Weights().unknown + as_unknown) | _in_bigrams(model)
+    as_unknown = letter_scores(spelled, offsets, letters_of(model)) + UNKNOWN_LETTER_AT_WORST * np.diff(offsets)
+    useful: Array = (log_probs > UNKNOWN_AT_WORST + as_unknown) | _in_bigrams(model)
     # So can a drawn-out one such as "aaaaah": on a run of one letter, every length of it would match everywhere.
     repeats = spelled[1:] == spelled[:-1]
     runs_of_four = np.flatnonzero(repeats[2:] & repeats[1:-1] & repeats[:-2])
     owners = np.searchsorted(offsets, runs_of_four, "right") - 1
     drawn_out = owners[runs_of_four + 4 <= offsets[owners + 1]]
-    useful[drawn_out[log_probs[drawn_out] < RARE_LOG_PROB]] = False
+    useful[drawn_out[log_probs[drawn_out] < DRAWN_OUT_BELOW]] = False
     return useful
 
 
-def _plurals(model: Model) -> tuple[Array, Strings, Array]:
-    """The words that may take an s, those forms, and their ids."""
+def _unlisted_plurals(model: Model) -> tuple[Array, Strings]:
+    """The words that may take an s and are not listed with one, and those forms."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -120,10 +157,8 @@ def _plurals(model: Model) -> tuple[Array, Strings, Array]:
     stems = FIRST_WORD + np.flatnonzero(fits[FIRST_WORD:])
     plurals = pc.binary_join_element_wise(words.take(stems), "s", "")
     # `find_words` would have to be compiled again for a mapped table, and the first run waits for this.
-    listed = np.flatnonzero(np.asarray(pc.is_in(words, plurals)))
-    places = pc.index_in(plurals, words.take(listed)).fill_null(len(listed))
-    ids = np.append(listed, UNKNOWN)[np.asarray(places)]
-    return stems, Strings.from_arrow(plurals), ids
+    unlisted = np.flatnonzero(~np.asarray(pc.is_in(plurals, words.filter(pc.is_in(words, plurals)))))
+    return stems[unlisted], Strings.from_arrow(plurals.take(unlisted))
 
 
 def _in_bigrams(model: Model) -> Array:
@@ -134,9 +169,10 @@ def _in_bigrams(model: Model) -> Array:
     return found
 
 
-def _trie(letters: Letters, words: Strings, ids: Array | int, log_probs: Array | float) -> Array:
-    points, offsets = folded(words)
-    return build_trie(letters.numbers[points], offsets, *(np.broadcast_to(c, words.size) for c in (ids, log_probs)))
+def _trie(letters: Letters, words: Sequence[str], ids: Array | int, log_prob: float, kinds: Array | int) -> Array:
+    points, offsets = folded(Strings.of(words))
+    columns = (np.broadcast_to(column, len(words)) for column in (ids, log_prob, kinds))
+    return build_trie(letters.numbers[points], offsets, *columns)
 
 
 def _joined(first: Array, *others: Array) -> tuple[Array, list[int]]:

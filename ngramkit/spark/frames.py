@@ -1,6 +1,7 @@
 """The DataFrame calls. They work on classic Spark and over Spark Connect."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ from ngramkit.counting.job import TASK_MEMORY, Job, min_counts_for, publish_coun
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model
 from ngramkit.memory import parse_size
-from ngramkit.segmentation.segmenter import Segmenter
+from ngramkit.segmenter import Segmenter
 from ngramkit.spark.engine import SparkEngine
 from ngramkit.spark.session import Column, DataFrame, one_line_errors
 from ngramkit.spark.stages import described
@@ -53,9 +54,11 @@ def count(
         return publish_counts(draft, report.manifest(job), f"column {column!r}")
 
 
-def segment(column: Column | str, model: Model | Location | None = None, **options: Any) -> Column:
-    """Each string's words, as an array. The options are `Segmenter`'s."""
-    return _apply(Segmenter(model, **options).segment_many, "array<string>", column)
+def segment(
+    column: Column | str, model: Model | Location | None = None, *, url: bool = False, **options: Any
+) -> Column:
+    """Each string's words, as an array. With `url`, it is read as a URL. The other options are `Segmenter`'s."""
+    return _apply(partial(Segmenter(model, **options).segment_many, url=url), "array<string>", column)
 
 
 def respace(column: Column | str, model: Model | Location | None = None, **options: Any) -> Column:

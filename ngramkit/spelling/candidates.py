@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.language.lattice import IMPOSSIBLE, Language
+from ngramkit.language.bigrams import IMPOSSIBLE, Language, link
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
-from ngramkit.spelling.context import link, word_after, word_before
+from ngramkit.spelling.context import word_after, word_before
 from ngramkit.spelling.edits import LONGEST_WORD
 from ngramkit.spelling.nearby import Breadth, Search, Typed, find_nearby, read_word, typing_log_prob
 from ngramkit.spelling.tables import CONFUSIONS, NO_ENTRY, Dictionary

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ngramkit.arrays import Array
-from ngramkit.language.lattice import IMPOSSIBLE
+from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.jit import helper
 from ngramkit.spelling.candidates import EDIT
 from ngramkit.spelling.suspects import Noise

@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 from ngramkit.arrays import Array
-from ngramkit.language.lattice import Language, find_bigram
+from ngramkit.language.bigrams import LOWEST_FEATURE, Language, link
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING, find
 from ngramkit.spelling.words import CAPITALISED, EDGE, SENTENCE_END
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
-
-LOWEST = -10.0  # Some smoothers give a probability of zero, which is no feature to learn from.
 
 
 class Neighbours(NamedTuple):
@@ -53,27 +51,10 @@ def word_after(words: Array, i: int) -> int:
 
 
 @helper
-def link(language: Language, first: int, second: int) -> tuple[float, int]:
-    """log p(second | first) - log p(second), and the bigram's id. An unknown word tells nothing."""
-    if first == UNKNOWN or second == UNKNOWN:
-        return 0.0, MISSING
-    bigram = find_bigram(language, first, second)
-    if bigram == MISSING:
-        return max(language.model.unigrams[first].backoff, LOWEST), bigram
-    return max(language.model.slots[bigram].log_prob, LOWEST) - unigram(language, second), bigram
-
-
-@helper
 def trigram_gain(language: Language, opening: int, closing: int, word: int) -> float:
     """What a trigram adds to the log probability of its last `word`, given the ids of its two bigrams."""
     if opening == MISSING or closing == MISSING or not language.has_trigrams:
         return 0.0
     slots, trigram = language.model.slots, find(language.model, 3, opening, word)
     gain: float = slots[opening].backoff if trigram == MISSING else slots[trigram].log_prob - slots[closing].log_prob
-    return max(gain, LOWEST)
-
-
-@helper
-def unigram(language: Language, word: int) -> float:
-    log_prob: float = max(language.model.unigrams[word].log_prob, LOWEST)
-    return log_prob
+    return max(gain, LOWEST_FEATURE)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array
-from ngramkit.language.lattice import IMPOSSIBLE
+from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.jit import helper
 
 EDGE = " "

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.language.lattice import Language
+from ngramkit.language.bigrams import Language, link
 from ngramkit.native.bits import popcount
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
 from ngramkit.spelling.candidates import JOIN, KEEP, SPLIT
-from ngramkit.spelling.context import Neighbours, link, trigram_gain, word_after, word_before
+from ngramkit.spelling.context import Neighbours, trigram_gain, word_after, word_before
 from ngramkit.spelling.deletes import SET_MASK
 from ngramkit.spelling.edits import COMMON_LETTERS
 from ngramkit.spelling.nearby import Search, Typed

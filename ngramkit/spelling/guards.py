@@ -21,7 +21,7 @@ SIGNS = {
     STAR: "*",
     HYPHEN: r"\-\u2010\u2011\u00ad",
 }
-OPEN_PARENTHESIS, CLOSE_PARENTHESIS, CLOSE_BRACKET, FULL_STOP, BACKTICK, BLANK = b"()].` "
+OPEN_PARENTHESIS, CLOSE_PARENTHESIS, CLOSE_BRACKET, FULL_STOP = b"()]."
 DOTTED_CAPITAL = ord("İ")
 LONGEST_LABEL = 4  # As in viii.
 ROMAN_I, ROMAN_V, ROMAN_X = b"ivx"
@@ -56,26 +56,6 @@ def read_run(text: Array, signs: Array, at: int, first: int, stop: int) -> tuple
         is_code |= sign == CODE_SIGN or (is_letter and (previous == DOT_OR_COLON or (previous == STAR and has_letter)))
         previous, has_letter = sign, has_letter or is_letter
     return at, is_code
-
-
-@helper
-def end_of_code_span(text: Array, start: int, end: int, stop: int, otherwise: int) -> int:
-    """Where the span ends that backticks in `text[start:end]` open, if the line closes it."""
-    at = start
-    while at < end:
-        if text[at] == BACKTICK:
-            while at < stop and text[at] == BACKTICK:
-                at += 1
-            closing = at
-            while closing < stop and text[closing] != BACKTICK and text[closing] != NEWLINE:
-                closing += 1
-            if closing < stop and text[closing] == BACKTICK and text[closing - 1] != BLANK:
-                while closing < stop and text[closing] == BACKTICK:
-                    closing += 1
-                otherwise = at = closing
-        else:
-            at += 1
-    return otherwise
 
 
 @helper

@@ -8,9 +8,9 @@ import numpy as np
 
 from ngramkit.arrays import Array, read_only
 from ngramkit.cache.bundles import frozen
+from ngramkit.language.bigrams import LOWEST_FEATURE, tail_of
 from ngramkit.language.model import Model
 from ngramkit.native.jit import kernel
-from ngramkit.spelling.context import LOWEST
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
 from ngramkit.spelling.edits import COMMON_LETTERS, EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
 from ngramkit.spelling.keyboard import neighbouring_keys
@@ -87,8 +87,8 @@ def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str
         misspellings=misspellings,
         mended=mended,
         confusions=_confusions(without_rare, lexicon, regional),
-        rarest=max(float(model.arrays.unigrams["log_prob"][-1]), LOWEST),
-        tail=_tail(model),
+        rarest=max(float(model.arrays.unigrams["log_prob"][-1]), LOWEST_FEATURE),
+        tail=tail_of(model),
         is_curated=has_extra(model.stored, "lexicon"),
     )
 
@@ -141,11 +141,6 @@ def _misspellings(stored: Stored, listed: Listed, is_offered: Array) -> tuple[Wo
     numbered = Vocabulary(len(mended))
     numbered.add(Strings.of(mended))
     return numbered.table, np.array([NO_ENTRY] * FIRST_WORD + [*mended.values()], np.int32)
-
-
-def _tail(model: Model) -> float:
-    counts = model.word_counts[FIRST_WORD:]
-    return float(np.log10((counts[len(counts) // 2 :].sum() + 1) / (counts.sum() + 1)))
 
 
 def _commonest(model: Model, most: int) -> set[str]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from ngramkit.cache.array_files import Arrays
 from ngramkit.cache.bundles import flattened, frozen, unflattened
 from ngramkit.cache.folder import short_hash
-from ngramkit.language.lattice import language_of
+from ngramkit.language.bigrams import language_of
 from ngramkit.language.letters import letters_of
 from ngramkit.language.model import Model
+from ngramkit.network import Network
 from ngramkit.spelling.guards import signs
-from ngramkit.spelling.network import Network
 from ngramkit.spelling.proofreading import Knowledge
 from ngramkit.spelling.tables import Dictionary
 from ngramkit.tokens.folding import characters

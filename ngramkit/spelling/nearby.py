@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.language.lattice import IMPOSSIBLE
+from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.bits import popcount, prefetch
 from ngramkit.native.jit import helper
 from ngramkit.spelling.deletes import MOST_REMNANTS, SET_BITS, SET_MASK, Deletes, find_buckets, letter_bit

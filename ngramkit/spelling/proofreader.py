@@ -9,7 +9,6 @@ from ngramkit.arrays import Array
 from ngramkit.batches import check_sizes
 from ngramkit.native.jit import Bound, interpretable
 from ngramkit.spelling.proofreading import (
-    END_OF_TEXT,
     EXAMPLES,
     FULL,
     NORMAL_FORM,
@@ -19,11 +18,10 @@ from ngramkit.spelling.proofreading import (
     Workspace,
     proofread,
 )
-from ngramkit.strings import MAX_ASCII, SURROGATES, Strings
-from ngramkit.tokens.definition import normalize_text
+from ngramkit.strings import END_OF_TEXT, MAX_ASCII, SURROGATES, Strings
+from ngramkit.tokens.definition import LIGATURES, normalize_text
 
 USUAL_ROOM = Room(text_bytes=1 << 14, answers=1 << 14, wanted=12, has_examples=False)
-LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 END, NORMAL = bytes([END_OF_TEXT]), bytes([NORMAL_FORM])
 
 # Its probability, the characters that it replaces, and its spelling in lower case: none for a word that is kept.

@@ -6,10 +6,11 @@ import numpy as np
 
 from ngramkit.arrays import Array, records
 from ngramkit.cache.bundles import frozen
-from ngramkit.language.lattice import Language
+from ngramkit.language.bigrams import Language
 from ngramkit.language.letters import Letters
 from ngramkit.language.scoring import lower_ascii
 from ngramkit.native.jit import Packed, helper, kernel
+from ngramkit.network import Activations, Network
 from ngramkit.spelling.candidates import (
     CANDIDATE,
     EDIT,
@@ -37,10 +38,11 @@ from ngramkit.spelling.features import (
     recurs,
 )
 from ngramkit.spelling.nearby import Search, read_word
-from ngramkit.spelling.network import FIRST_WIDTH, SECOND_WIDTH, Activations, Network, score_candidates
+from ngramkit.spelling.scores import score_candidates
 from ngramkit.spelling.suspects import ALONE, IN_CONTEXT, Noise, noise_of, search_for, weigh_as_typed
 from ngramkit.spelling.tables import CONFUSIONS, Dictionary
 from ngramkit.spelling.words import BLANK, WORD, Text, Tokenizing, look_up, read_words
+from ngramkit.strings import END_OF_TEXT
 from ngramkit.tokens.folding import Characters
 from ngramkit.tokens.scan import Spans
 from ngramkit.tokens.vocabulary import WordTable
@@ -48,7 +50,7 @@ from ngramkit.tokens.vocabulary import WordTable
 FULL = -1  # The workspace is too small: call again with more.
 # A request is what is wanted, in two bytes; then each text, with END_OF_TEXT after it. A text that is not ASCII is
 # followed by NORMAL_FORM and itself with its tokens normalised. UTF-8 has neither of these bytes.
-END_OF_TEXT, NORMAL_FORM = 0xFE, 0xFF
+NORMAL_FORM = 0xFF
 WANTED_BYTES = 2
 CHANGES, EXAMPLES = 0, 0xFFFF  # Any other number asks for so many suggestions.
 ALREADY_SHOWN = -1.0  # In place of a probability.
@@ -124,7 +126,7 @@ class Workspace(NamedTuple):
             candidates=np.empty(most, CANDIDATE),
             features=matrix.view(FEATURES).reshape(-1),
             feature_matrix=matrix,
-            activations=Activations(*map(np.empty, (len(NAMES), FIRST_WIDTH, FIRST_WIDTH, SECOND_WIDTH))),
+            activations=Activations.sized(len(NAMES)),
             answers=np.empty(room.answers, ANSWER),
             spellings=np.empty(room.answers * BYTES_PER_ANSWER + 2 * LONGEST_BYTES, np.uint8),
         )

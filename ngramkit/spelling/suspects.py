@@ -3,12 +3,11 @@
 from typing import Any, NamedTuple
 
 from ngramkit.arrays import Array
-from ngramkit.language.lattice import IMPOSSIBLE, Language
+from ngramkit.language.bigrams import IMPOSSIBLE, Language, link, unigram
 from ngramkit.language.letters import HISTORY, Letters, end_log_prob, letter_log_prob, with_letter
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
 from ngramkit.spelling.candidates import EDIT, add_nearby, add_split, add_split_with_slip
-from ngramkit.spelling.context import link, unigram
 from ngramkit.spelling.nearby import (
     FAR,
     NEAR,

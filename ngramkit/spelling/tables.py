@@ -51,5 +51,5 @@ class Dictionary(NamedTuple):
     mended: Array  # and for each id there, the entry that is meant, or NO_ENTRY.
     confusions: Array  # For each entry of the lexicon, the others that are likeliest to come out as it.
     rarest: float  # The log probability of the model's rarest word.
-    tail: float  # The log share of the text that its rarer half of words makes up. It tells how many more there are.
+    tail: float
     is_curated: bool  # Whether the lexicon was given, and not chosen from the counts.

@@ -10,7 +10,6 @@ from ngramkit.spelling.edits import LONGEST_WORD
 from ngramkit.spelling.guards import (
     HYPHEN,
     WHITESPACE,
-    end_of_code_span,
     has_dotted_capital,
     is_beside_damage,
     is_hyphen_broken,
@@ -21,6 +20,7 @@ from ngramkit.spelling.guards import (
 from ngramkit.spelling.tables import FORBIDDEN, NO_ENTRY, Dictionary
 from ngramkit.strings import count_characters, decode, start_of_previous
 from ngramkit.tokens.characters import BREAK, LETTER, POINT
+from ngramkit.tokens.code import end_of_code_span
 from ngramkit.tokens.folding import LOWER, UPPER, Characters
 from ngramkit.tokens.scan import Spans, find_tokens
 from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, WordTable, find_word, word_key

@@ -24,7 +24,7 @@ LOCK = "_lock"
 DRAFT = re.compile(r"_draft-[0-9a-f]{32}")
 # What our runs write, and what a file browser leaves behind.
 OURS = re.compile(
-    rf"{NAME}|{LOCK}|{DRAFT.pattern}/.*|(\dgrams|spelling)/[a-z0-9-]+-[0-9a-f]{{12}}\.parquet|(.*/)?\.DS_Store"
+    rf"{NAME}|{LOCK}|{DRAFT.pattern}/.*|(\dgrams|spelling|spacing)/[a-z0-9-]+-[0-9a-f]{{12}}\.parquet|(.*/)?\.DS_Store"
 )
 
 

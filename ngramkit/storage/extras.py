@@ -1,32 +1,58 @@
-"""The tables that a model may hold for the speller: its `edits`, `lexicon`, `misspellings` and `weights`."""
+"""The tables that a model may hold beside its counts. docs/format.md describes them."""
 
 import copy
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
+from ngramkit.errors import NgramkitError
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import opened_table, unique_name, write_table
 
+STEMS = {kind: f"spelling/{kind}" for kind in ("edits", "lexicon", "misspellings", "weights")} | {
+    kind: f"spacing/{kind}" for kind in ("segmenter", "windows", "first-look", "second-look")
+}
+
 
 def has_extra(stored: Stored, kind: str) -> bool:
-    return any(name.startswith(f"spelling/{kind}-") for name in stored.manifest.extras)
+    return any(name.startswith(f"{STEMS[kind]}-") for name in stored.manifest.extras)
 
 
 def read_extra(stored: Stored, kind: str) -> pa.Table | None:
     for name, size in stored.manifest.extras.items():
-        if name.startswith(f"spelling/{kind}-"):
+        if name.startswith(f"{STEMS[kind]}-"):
             with stored.reading(), opened_table(stored.folder / name, size) as file:
                 return file.read(use_threads=False)
     return None
 
 
+def read_extra_or(stored: Stored, kind: str, neutral: Path) -> pa.Table:
+    """The model's own table, or else the one in that file."""
+    table = read_extra(stored, kind)
+    return pq.ParquetFile(neutral).read() if table is None else table
+
+
+@contextmanager
+def refusing_other_kinds(stored: Stored, job: str) -> Iterator[None]:
+    """For code that reads a table of weights, which a later release may have written."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError):
+        raise NgramkitError(
+            f"{stored.folder}: its {job} weights are of another kind; upgrade ngramkit, or tune the model again"
+        ) from None
+
+
 def write_extra(folder: Place, manifest: Manifest, kind: str, table: pa.Table) -> None:
     """Add a table to a draft, in place of any of that kind."""
-    others = {name: size for name, size in manifest.extras.items() if not name.startswith(f"spelling/{kind}-")}
-    manifest.extras = others | write_table(folder, f"spelling/{kind}", table, compact=True)
+    others = {name: size for name, size in manifest.extras.items() if not name.startswith(f"{STEMS[kind]}-")}
+    manifest.extras = others | write_table(folder, STEMS[kind], table, compact=True)
 
 
 def copy_files(stored: Stored, folder: Place) -> Manifest:

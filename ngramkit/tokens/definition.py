@@ -17,6 +17,7 @@ LETTERS = r"\p{L}"
 # ones hold soft hyphens.
 MARKS = r"\p{M}\u200c\u200d\u00ad"
 SOFT_HYPHEN = "\u00ad"
+LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 DIGITS = r"\p{Nd}"
 APOSTROPHES = "'’"
 # These end a sentence unless a letter or digit follows, as in example.com and 3.14.

@@ -6,33 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.arrays import Array, offsets_of
+from ngramkit.arrays import offsets_of
 from ngramkit.spelling.candidates import KEEP
 from ngramkit.spelling.features import SHARED
 from ngramkit.spelling.proofreader import Proofreader
-from ngramkit.spelling.proofreading import EXAMPLES
+from ngramkit.spelling.proofreading import CHANGES, EXAMPLES
+from ngramkit.spelling.speller import THRESHOLD
 from ngramkit.strings import Strings
 from ngramkit.tokens.definition import TOKEN, normalize, pattern
+from ngramkit.tuning.fitting import NONE_OF_THEM, Examples
+from ngramkit.tuning.material import Pair
 
-NONE_OF_THEM = -1
 PAIRS_AT_ONCE = 500
-
-Pair = tuple[str, str]
-
-
-class Examples(NamedTuple):
-    """Word `i` has the candidates from `offsets[i]` to `offsets[i + 1]`, and the first is the word as typed."""
-
-    shared: Array  # The features of each word,
-    own: Array  # and of each candidate.
-    offsets: Array
-    right: Array  # The place of the right one among each word's, or NONE_OF_THEM.
-
-    @classmethod
-    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
-        shared, own, offsets, right = zip(*parts, strict=True)
-        sizes = np.concatenate([np.diff(part) for part in offsets])
-        return cls(np.concatenate(shared), np.concatenate(own), offsets_of(sizes), np.concatenate(right))
 
 
 class Meant(NamedTuple):
@@ -84,3 +69,21 @@ def meant_by_start(typed: str, right: str) -> dict[int, Meant]:
         elif words and (len(own) == 1 or "".join(given[first:stop]) == words[0]):
             meant[own[0].start()] = Meant(own[-1].end(), " ".join(words))
     return meant
+
+
+def fixed_and_broken(proofreader: Proofreader, pairs: Sequence[Pair]) -> tuple[float, float]:
+    rows, spellings, _ = proofreader.many(Strings.of(typed for typed, _ in pairs), CHANGES)
+    changes = {
+        (number, start): (end, spelling)
+        for (probability, number, start, end, *_), spelling in zip(rows.tolist(), spellings.to_list(), strict=True)
+        if probability >= THRESHOLD
+    }
+    fixed, broken = [], []
+    for number, (typed, right) in enumerate(pairs):
+        for start, (end, wanted) in meant_by_start(typed, right).items():
+            stop, spelling = changes.get((number, start), (start, ""))
+            if normalize(typed[start:end]) == wanted:
+                broken.append(bool(spelling))
+            else:
+                fixed.append(spelling + normalize(typed[stop:end]) == wanted)
+    return sum(fixed) / max(len(fixed), 1), sum(broken) / max(len(broken), 1)

@@ -1,50 +1,63 @@
 """Fit the network to examples: Adam, on the cross-entropy of a softmax over each word's candidates."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from ngramkit.arrays import Array, offsets_of
-from ngramkit.spelling.features import NAMES, SHARED
-from ngramkit.spelling.network import FIRST_WIDTH, SECOND_WIDTH, Network
-from ngramkit.tuning.examples import NONE_OF_THEM, Examples
+from ngramkit.network import FIRST_WIDTH, SECOND_WIDTH, Network
+from ngramkit.tuning.adam import Adam
 
 EPOCHS, BATCH = 20, 256
 LEARNING_RATE, WEIGHT_DECAY = 1e-2, 0.1
 FEWEST_STEPS_AT_FULL_RATE = 10_000  # With fewer, the rate is less, so that a little text unlearns little.
-MOMENTUM, SQUARES_MOMENTUM, TINY = 0.9, 0.999, 1e-8
+TINY = 1e-8
+NONE_OF_THEM = -1
 LEAST_SPREAD = 0.2  # A feature that hardly varies is not magnified.
 
 
-def fit(examples: Examples, start: Network | None = None, seed: int = 0) -> Network:
+class Examples(NamedTuple):
+    """Word `i` has the candidates from `offsets[i]` to `offsets[i + 1]`, and the first is the word as typed."""
+
+    shared: Array  # The features of each word,
+    own: Array  # and of each candidate.
+    offsets: Array
+    right: Array  # The place of the right one among each word's, or NONE_OF_THEM.
+
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+        shared, own, offsets, right = zip(*parts, strict=True)
+        sizes = np.concatenate([np.diff(part) for part in offsets])
+        return cls(np.concatenate(shared), np.concatenate(own), offsets_of(sizes), np.concatenate(right))
+
+
+def fit(examples: Examples, start: Network | None = None, seed: int = 0, epochs: int = EPOCHS) -> Network:
     """The weights, trained on from `start`, or else from chance."""
+    shared = examples.shared.shape[1]
     rng = np.random.default_rng(seed)
     mean = np.concatenate([part.mean(axis=0, dtype=np.float64) for part in (examples.shared, examples.own)])
     spread = np.concatenate([part.std(axis=0, dtype=np.float64) for part in (examples.shared, examples.own)])
     spread = np.maximum(spread, LEAST_SPREAD)
     examples = examples._replace(
-        shared=((examples.shared - mean[:SHARED]) / spread[:SHARED]).astype(np.float32),
-        own=(examples.own - mean[SHARED:].astype(np.float32)) / spread[SHARED:].astype(np.float32),
+        shared=((examples.shared - mean[:shared]) / spread[:shared]).astype(np.float32),
+        own=(examples.own - mean[shared:].astype(np.float32)) / spread[shared:].astype(np.float32),
     )
-    initial = _for_inputs(start, mean, spread) if start else by_chance()
+    initial = _for_inputs(start, mean, spread) if start else by_chance(len(mean))
     layers = [layer.astype(np.float32) for layer in initial]
-    momenta, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
+    adam = Adam(layers, WEIGHT_DECAY)
 
     words = len(examples.right)
-    steps, step = EPOCHS * math.ceil(words / BATCH), 0
+    steps, step = epochs * math.ceil(words / BATCH), 0
     full_rate = LEARNING_RATE * min(steps / FEWEST_STEPS_AT_FULL_RATE, 1) ** 0.5
-    for _ in range(EPOCHS):
+    for _ in range(epochs):
         order = rng.permutation(words)
         for first in range(0, words, BATCH):
             step += 1
             rate = full_rate * min(20 * step / steps, 1 - step / steps)  # A short rise, and a long fall.
-            gradients = _gradients(layers, _some(examples, order[first : first + BATCH]))
-            for layer, gradient, momentum, square in zip(layers, gradients, momenta, squares, strict=True):
-                momentum += (1 - MOMENTUM) * (gradient - momentum)
-                square += (1 - SQUARES_MOMENTUM) * (gradient * gradient - square)
-                size = np.sqrt(square / (1 - SQUARES_MOMENTUM**step)) + TINY
-                layer -= rate * (momentum / size + WEIGHT_DECAY * layer)
+            adam.step(_gradients(layers, _some(examples, order[first : first + BATCH])), rate)
     fitted = _for_inputs(Network(*(layer.astype(np.float64) for layer in layers)), -mean / spread, 1 / spread)
     return Network(*(layer.astype(np.float32).astype(np.float64) for layer in fitted))  # As they are stored.
 
@@ -58,10 +71,10 @@ def loss(network: Network, examples: Examples) -> float:
 
 
 def _forward(layers: list[Array], batch: Examples) -> tuple[Array, Array, Array]:
-    """Both hidden layers, and the scores. `network.score_candidates` is the same for one word."""
+    """Both hidden layers, and the scores. `network.score_row` is the same for one candidate."""
     first, second, last = layers
-    shared = np.repeat(batch.shared @ first[:SHARED] + first[-1], np.diff(batch.offsets), axis=0)
-    hidden = np.maximum(shared + batch.own @ first[SHARED:-1], 0)
+    shared = np.repeat(batch.shared @ first[: batch.shared.shape[1]] + first[-1], np.diff(batch.offsets), axis=0)
+    hidden = np.maximum(shared + batch.own @ first[batch.shared.shape[1] : -1], 0)
     deeper = np.maximum(hidden @ second[:-1] + second[-1], 0)
     return hidden, deeper, (deeper @ last[:-1] + last[-1])[:, 0]
 
@@ -107,7 +120,7 @@ def _for_inputs(network: Network, mean: Array, spread: Array) -> Network:
     return network._replace(first=np.vstack([weights * spread[:, None], bias + mean @ weights]))
 
 
-def by_chance() -> Network:
+def by_chance(features: int) -> Network:
     rng = np.random.default_rng(0)
-    sizes = len(NAMES), FIRST_WIDTH, SECOND_WIDTH, 1
+    sizes = features, FIRST_WIDTH, SECOND_WIDTH, 1
     return Network(*(rng.normal(0, inputs**-0.5, (inputs + 1, width)) for inputs, width in pairwise(sizes)))

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from ngramkit.language.model import Model
 from ngramkit.spelling.index import clean_words
 from ngramkit.tokens.definition import WORD, normalize, pattern, tokens
-from ngramkit.tuning.examples import Pair
 from ngramkit.tuning.passages import passages
 from ngramkit.tuning.typist import Typist
 
@@ -21,6 +20,8 @@ SURVEYED_LINES, REAL_WORDS = 3000, 40_000
 # A misspelling that the model has never seen gets the first. So does one that has other uses, as it is in
 # the lexicon or is commoner than the second.
 LEAST_RATE, MOST_RATE = 1e-5, 0.05
+
+Pair = tuple[str, str]  # A text as it was typed, and as it should be.
 
 
 def sampled(lines: Iterable[str], most_bytes: int, rng: random.Random) -> list[str]:

@@ -1,50 +1,27 @@
 """`ngramkit.tune`."""
 
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
 
+from ngramkit.batches import word_tuple
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model, load
 from ngramkit.reading.options import Reading
 from ngramkit.reading.pairs import read_pairs
 from ngramkit.reading.text import read_lines
-from ngramkit.spelling.knowledge import knowledge_of
-from ngramkit.spelling.network import Network
-from ngramkit.spelling.proofreader import Proofreader
-from ngramkit.spelling.proofreading import CHANGES
-from ngramkit.spelling.speller import THRESHOLD
-from ngramkit.spelling.weights import as_table
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import copy_files, write_extra
 from ngramkit.storage.places import Location, Place, places
-from ngramkit.strings import Strings
-from ngramkit.tokens.definition import normalize, sentences
+from ngramkit.tokens.definition import pattern
 from ngramkit.tokens.vocabulary import UNKNOWN
-from ngramkit.tuning.examples import Pair, examples_of, meant_by_start
-from ngramkit.tuning.fitting import fit, loss
-from ngramkit.tuning.material import MOST_BYTES, SURVEYED_LINES, fold_of, sampled, training_pairs
+from ngramkit.tuning.material import MOST_BYTES, sampled
+from ngramkit.tuning.stand_ins import surveyed
+from ngramkit.tuning.tasks import Material, Measure, Rows, Tuner
 
 FEWEST_WORDS = 20_000
 LEAST_KNOWN, COMMON_WORDS = 0.5, 50_000  # Of the text's words. A model's rarer ones are in many languages.
-PARTS = 10  # One is held out.
-ALREADY_COUNTED = 0.97  # Of a text's pairs of words. No model knows so many of fresh text's.
-
-
-class Measure(NamedTuple):
-    """How a speller does on the text that was held out."""
-
-    weights: str
-    fixed: float  # The share of the wrong words that it mends,
-    broken: float  # and of the right ones that it changes.
-    loss: float  # The mean of -ln p(what is right), over the words that it doubts.
-
-
-class Tuning(NamedTuple):
-    before: Measure
-    after: Measure
+TASKS = "segment", "respace", "correct"
+MOST_ROWS = 0.9
 
 
 def tune(
@@ -53,19 +30,29 @@ def tune(
     *,
     model: Location | None = None,
     pairs: Location | Iterable[Location] = (),
+    only: str | Iterable[str] = (),
     format: str | None = None,
     text_field: str = "text",
     encoding: str = "utf-8",
     overwrite: bool = False,
-) -> Tuning:
-    """Copy `model` to `output`, with the speller's weights learned from clean text and from any files of `pairs`.
+) -> list[Measure]:
+    """Copy `model` to `output`, with weights learned from clean text and from any files of `pairs`.
 
-    Each of `texts` has an equal share. Weights that do no better on the held-out part are not kept.
+    Each of `texts` has an equal share. Weights that do no better on the held-out part are not kept. `only`
+    names some of TASKS, and the rest stay as they are.
     """
     loaded, sources, pair_files = load(model), places(texts), places(pairs)
     if not sources:
         raise NgramkitError("no text was given; name at least one file")
-    given = [[(row[0], row[1]) for row in read_pairs(file, encoding)] for file in pair_files]
+    wanted = word_tuple(only) or TASKS
+    if unknown := [task for task in wanted if task not in TASKS]:
+        raise NgramkitError(f"--only {unknown[0]}: choose from {', '.join(TASKS)}")
+    given: dict[str, list[Rows]] = {task: [] for task in TASKS if task in wanted}
+    for file in pair_files:
+        rows = read_pairs(file, encoding)
+        if (task := task_of(rows)) not in given:
+            raise NgramkitError(f"{file}: its pairs are for `{task}`; add --only {task}, or leave the file out")
+        given[task].append(rows)
     reading, rng = Reading(encoding, format, text_field), random.Random(0)
     lines = []
     for source in sources:
@@ -77,73 +64,38 @@ def tune(
         lines += own
     _check_text(loaded, lines, sources[0])
     with drafting(Place.parse(output), [loaded.stored.folder, *sources, *pair_files], overwrite) as draft:
-        network, tuning = tuned(as_for_fresh_text(loaded, lines), lines, given)
+        tuner = Tuner(loaded, lines)
+        for task, lists in given.items():
+            getattr(tuner, task)(Material(lines, lists))
         manifest = copy_files(loaded.stored, draft.folder)
-        write_extra(draft.folder, manifest, "weights", as_table(network))
+        for kind, table in tuner.tables.items():
+            write_extra(draft.folder, manifest, kind, table)
         draft.publish(manifest)
-    return tuning
+    return tuner.measures
 
 
-def tuned(model: Model, lines: Sequence[str], given: Sequence[Sequence[Pair]]) -> tuple[Network, Tuning]:
-    def part(is_held_out: bool) -> list[Pair]:
-        def belongs(text: str) -> bool:
-            return (fold_of(text, PARTS) == 0) == is_held_out
+def task_of(rows: Rows) -> str:
+    """What a list of pairs teaches, by how its two sides differ."""
+    differing = [(row[0], row[1]) for row in rows if row[0] != row[1]]
 
-        own = [[pair for pair in pairs if belongs(pair[1])] for pairs in given]
-        return training_pairs(model, [*filter(belongs, lines)], own)
+    def most(holds: Callable[[str, str], bool]) -> bool:
+        return sum(holds(*pair) for pair in differing) >= MOST_ROWS * len(differing)
 
-    old = Proofreader(knowledge_of(model))
-    network = fit(examples_of(part(is_held_out=False), old), old.knowledge.network)
-    new = Proofreader(old.knowledge.with_network(network))
-    held_out = part(is_held_out=True)
-    examples = examples_of(held_out, old)
-    before = Measure("before", *fixed_and_broken(old, held_out), loss(old.knowledge.network, examples))
-    after = Measure("after", *fixed_and_broken(new, held_out), loss(network, examples))
-    if after.loss >= before.loss:
-        return old.knowledge.network, Tuning(before, before._replace(weights="unchanged"))
-    return network, Tuning(before, after)
+    if not most(lambda typed, right: _letters(typed) == _letters(right)):
+        return "correct"
+    are_strings = most(lambda typed, right: " " not in typed and not pattern(r"[.,;:!?)]$|[.,;:] ").search(right))
+    if differing and are_strings:
+        return "segment"
+    return "respace" if most(lambda typed, right: typed.replace(" ", "") == right.replace(" ", "")) else "correct"
 
 
-def fixed_and_broken(proofreader: Proofreader, pairs: Sequence[Pair]) -> tuple[float, float]:
-    rows, spellings, _ = proofreader.many(Strings.of(typed for typed, _ in pairs), CHANGES)
-    changes = {
-        (number, start): (end, spelling)
-        for (probability, number, start, end, *_), spelling in zip(rows.tolist(), spellings.to_list(), strict=True)
-        if probability >= THRESHOLD
-    }
-    fixed, broken = [], []
-    for number, (typed, right) in enumerate(pairs):
-        for start, (end, wanted) in meant_by_start(typed, right).items():
-            stop, spelling = changes.get((number, start), (start, ""))
-            if normalize(typed[start:end]) == wanted:
-                broken.append(bool(spelling))
-            else:
-                fixed.append(spelling + normalize(typed[stop:end]) == wanted)
-    return sum(fixed) / max(len(fixed), 1), sum(broken) / max(len(broken), 1)
-
-
-def as_for_fresh_text(model: Model, lines: Sequence[str]) -> Model:
-    """The model; or if it was counted from this text, the model without what it saw only once.
-
-    Otherwise every right word would be known to it, and it would learn that every new one is a slip.
-    """
-    manifest, surveyed = model.stored.manifest, _surveyed(lines)
-    if not manifest.complete:
-        return model
-    grams = [gram for words in surveyed for gram in (pairwise(words) if model.order > 1 else zip(words))]
-    counts = model.count_many(grams)
-    if sum(map(bool, counts)) < ALREADY_COUNTED * len(counts):
-        return model
-    return replace(model, min_count=2, is_cached=False)
-
-
-def _surveyed(lines: Sequence[str]) -> list[list[str]]:
-    return [words for line in lines[:: len(lines) // SURVEYED_LINES + 1] for words in sentences(line)]
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _check_text(model: Model, lines: Sequence[str], source: Place) -> None:
     size = sum(len(line.split()) for line in lines)
-    words = [word for sentence in _surveyed(lines) for word in sentence if not word[0].isdecimal()]
+    words = [word for sentence in surveyed(lines) for word in sentence if not word[0].isdecimal()]
     ids = model.ids(words)
     known = float(((ids != UNKNOWN) & (ids < COMMON_WORDS)).mean()) if words else 0.0
     if size >= FEWEST_WORDS and known >= LEAST_KNOWN:

@@ -1,19 +1,19 @@
 """`ngramkit.Segmenter`."""
 
+import math
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from ngramkit.arrays import Array
-from ngramkit.batches import ArrowTexts, Texts, arrow_strings, each_part, grouped, run_batch, word_tuple
-from ngramkit.language.lattice import language_of
+from ngramkit.batches import ArrowTexts, Texts, each_part, grouped, run_batch, word_tuple
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
 from ngramkit.native.jit import Bound
 from ngramkit.segmentation.alternatives import FEWEST_RANKED, Segmentation, best_segmentations
-from ngramkit.segmentation.evidence import Spacing, Weights
 from ngramkit.segmentation.search import (
     FULL,
     USUAL_DENSITY,
@@ -23,17 +23,21 @@ from ngramkit.segmentation.search import (
     segment_one,
     segment_texts,
     spaced_lines,
+    tables_of,
 )
-from ngramkit.segmentation.word_lists import tries_of
+from ngramkit.segmentation.weights import Weights, weights_of
 from ngramkit.storage.places import Location
 from ngramkit.strings import Strings, gather
 from ngramkit.threads import PerThread
-from ngramkit.tokens.folding import characters_with_numerals
+from ngramkit.tokens.definition import normalize
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ngramkit.respacing.respacer import Respacer
+
 WORKSPACE_BYTES = 2048  # What a thread's own workspace takes. A longer text gets a space to itself.
+PARAGRAPHS_AT_ONCE = 1000
 RANKED_BYTES = 1 << 17  # Of text times answers, for one thread at a time.
 
 
@@ -50,12 +54,14 @@ class Segmenter:
     ) -> None:
         self.model = as_model(model)
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
-        tries, letters = tries_of(self.model, self._words, self._forbid)
-        self.tables = Tables(characters_with_numerals(), letters, tries, language_of(self.model), weights)
+        self._weights = weights
+        self.tables = tables_of(self.model, weights_of(self.model, weights), weights.beam, self._words, self._forbid)
         self._single_call = PerThread(partial(_single_call, self.tables))
 
-    def segment(self, text: str) -> list[str]:
-        """The words of `text`, as typed."""
+    def segment(self, text: str, *, url: bool = False) -> list[str]:
+        """The words of `text`, as typed. With `url`, it is read as a URL or a host name."""
+        if url:
+            text = _readable(text)
         bound, output = self._single_call.own
         try:
             size = bound.run(str.encode(text), bound.packed)
@@ -66,22 +72,22 @@ class Segmenter:
         return output[:size].decode().split()
 
     @overload
-    def segment_many(self, texts: ArrowTexts) -> "pa.Array": ...
+    def segment_many(self, texts: ArrowTexts, *, url: bool = False) -> "pa.Array": ...
     @overload
-    def segment_many(self, texts: Iterable[str]) -> list[list[str]]: ...
+    def segment_many(self, texts: Iterable[str], *, url: bool = False) -> list[list[str]]: ...
     @overload
-    def segment_many(self, texts: Iterable[str | None]) -> list[list[str] | None]: ...
-    def segment_many(self, texts: Texts) -> Any:
+    def segment_many(self, texts: Iterable[str | None], *, url: bool = False) -> list[list[str] | None]: ...
+    def segment_many(self, texts: Texts, *, url: bool = False) -> Any:
         """`segment` for each text, on all cores."""
-        return run_batch(texts, self._words_of, _lists, _arrow_lists)
+        return run_batch(texts, lambda part: self._words_of(readable_urls(part) if url else part), _lists, _arrow_lists)
 
     def segment_lines(self, texts: Strings) -> Iterator[Array]:
         """A line of UTF-8 for each text, with spaces between its words, in blocks."""
         return each_part(lambda part: spaced_lines(part.data, self.find(part)), texts)
 
-    def segmentations(self, text: str, top: int = 5) -> list[Segmentation]:
-        """The `top` best ways to segment `text`, with offsets and probabilities."""
-        return best_segmentations(self.tables, top, Strings.of([text]))[0]
+    def segmentations(self, text: str, top: int = 5, *, url: bool = False) -> list[Segmentation]:
+        """The `top` best ways to segment `text`, with probabilities and offsets. A URL's are in its readable part."""
+        return best_segmentations(self.tables, top, Strings.of([_readable(text) if url else text]))[0]
 
     def ranked_lines(self, texts: Strings, top: int) -> Iterator[list[list[Segmentation]]]:
         """`segmentations` for each text, in blocks."""
@@ -89,7 +95,7 @@ class Segmenter:
 
     def respace(self, text: str) -> str:
         """`text` with missing spaces added and stray ones removed."""
-        return self._respaced(Strings.of([text]))[0]
+        return self._respacer.one(text)
 
     @overload
     def respace_many(self, texts: ArrowTexts) -> "pa.Array": ...
@@ -99,28 +105,58 @@ class Segmenter:
     def respace_many(self, texts: Iterable[str | None]) -> list[str | None]: ...
     def respace_many(self, texts: Texts) -> Any:
         """`respace` for each text."""
-        return run_batch(texts, self._respaced, list, arrow_strings)
+        return run_batch(texts, self._respacer.many, Strings.to_list, _arrow_strings)
+
+    def unwrap(self, text: str) -> str:
+        """Wrapped and hyphenated text, as a line for each paragraph. Blank lines divide the paragraphs."""
+        from ngramkit.respacing.unwrapping import lines_of
+
+        return "\n".join(self.unwrap_lines(lines_of(text.removeprefix("\ufeff"))))
+
+    def unwrap_lines(self, lines: Iterable[str]) -> Iterator[str]:
+        """`unwrap` for any number of lines, which gives each paragraph in turn."""
+        from ngramkit.respacing.unwrapping import joined, paragraphs
+
+        wrapped, words = paragraphs(lines), set(map(normalize, self._words))
+        while some := list(islice(wrapped, PARAGRAPHS_AT_ONCE)):
+            yield from self.respace_many(joined(self.model, some, words))
 
     def find(self, texts: Strings) -> Found:
         """The byte ranges of the texts' words."""
-        return segment_texts(texts, self.tables, Spacing())
+        return segment_texts(texts, self.tables)
 
     def _words_of(self, texts: Strings) -> tuple[Strings, Array]:
         found = self.find(texts)
         return gather(texts.data, found.starts, found.ends), found.offsets
 
-    def _respaced(self, texts: Strings) -> list[str]:
-        from ngramkit.segmentation.respacing import respace_all
+    @cached_property
+    def _respacer(self) -> "Respacer":
+        from ngramkit.respacing.respacer import Respacer
+        from ngramkit.respacing.weights import knowledge_of
 
-        return respace_all(texts.to_list(), self.tables)
+        return Respacer(knowledge_of(self.model, self.tables))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        own_weights = None if self.tables.weights == Weights() else self.tables.weights
-        return unpickled, (_reopen, self.model, self._words, self._forbid, own_weights)
+        given = {name: value for name, value in self._weights._asdict().items() if not math.isnan(value)}
+        return unpickled, (_reopen, self.model, self._words, self._forbid, tuple(given.items()))
 
 
-def _reopen(model: Model, words: tuple[str, ...], forbid: tuple[str, ...], weights: Weights | None) -> Segmenter:
-    return Segmenter(model, words=words, forbid=forbid, weights=weights or Weights())
+def _reopen(
+    model: Model, words: tuple[str, ...], forbid: tuple[str, ...], given: tuple[tuple[str, float], ...]
+) -> Segmenter:
+    return Segmenter(model, words=words, forbid=forbid, weights=Weights(**dict(given)))
+
+
+def readable_urls(urls: Strings) -> Strings:
+    from ngramkit.segmentation.urls import readable
+
+    return Strings.of(map(readable, urls.to_list()))
+
+
+def _readable(url: str) -> str:
+    from ngramkit.segmentation.urls import readable
+
+    return readable(url)
 
 
 def _single_call(tables: Tables) -> tuple[Bound, bytearray]:
@@ -133,6 +169,10 @@ def _single_call(tables: Tables) -> tuple[Bound, bytearray]:
 def _lists(found: tuple[Strings, Array]) -> list[list[str]]:
     words, offsets = found
     return grouped(words.to_list(), offsets)
+
+
+def _arrow_strings(texts: Strings) -> "pa.Array":
+    return texts.to_arrow().cast("string")
 
 
 def _arrow_lists(found: tuple[Strings, Array]) -> "pa.Array":

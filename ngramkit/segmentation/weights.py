@@ -1,0 +1,111 @@
+"""The segmenter's weights, and their table in a model's folder or, for the neutral ones, beside this file.
+
+    name    weights
+    word    [one for each style of text]
+
+A segmentation's score is a sum, with one term for each weight. `tune` needs to know no more of them than that.
+"""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ngramkit.arrays import Array, records
+from ngramkit.cache.array_files import Arrays
+from ngramkit.errors import NgramkitError
+from ngramkit.language.model import Model
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+NEUTRAL = Path(__file__).with_name("neutral.parquet")
+LEARNED = math.nan  # In place of a weight: the model's own.
+# A short string is mostly a name or a few content words, and a long one a sentence. So each style of text has weights
+# of its own: one of three lengths, in one of three kinds of case.
+MOST_IF_SHORT, MOST_IF_MEDIUM = 13, 27  # Letters.
+SHORT, MEDIUM, LONG = LENGTHS = range(3)
+IN_SMALL_LETTERS, WITH_HUMPS, IN_CAPITALS = CASES = range(3)
+CASE_COUNT, STYLES = len(CASES), len(LENGTHS) * len(CASES)
+
+
+class Weights(NamedTuple):
+    """The segmenter's settings, as log10 odds. Any that is not given is the model's own."""
+
+    # For each word, and for one that the model lacks.
+    word: float = LEARNED
+    unknown: float = LEARNED
+    unknown_letter: float = LEARNED  # For each of its letters, on top of the letter model.
+    unknown_name: float = LEARNED  # For its starting with a capital.
+    unknown_by_tail: float = LEARNED  # Times the model's `tail`: a small one lacks more words.
+    spelling: float = LEARNED  # Times the letter model's score.
+    # For a cut, by what was typed there.
+    hump: float = LEARNED
+    capitals: float = LEARNED  # After a capital that is not the last of several.
+    last_capital: float = LEARNED
+    lower_among_humps: float = LEARNED  # Who marks some words with capitals has likely marked them all.
+    lower_by_hump_rate: float = LEARNED
+    apostrophe: float = LEARNED
+    # For a word after the ones before it.
+    bigram: float = LEARNED  # Times what a listed bigram adds to its log probability,
+    listed_pair: float = LEARNED  # and for its being listed.
+    backoff: float = LEARNED  # Times the back-off weight, where none is listed;
+    unlisted_common: float = LEARNED  # and there, for each unit of log probability past COMMON.
+    trigram: float = LEARNED
+    ending: float = LEARNED  # Times what the last word adds to the log probability that a sentence ends.
+    # For the traits of a listed word, which `traits` defines.
+    very_rare: float = LEARNED
+    letter: float = LEARNED
+    one_letter: float = LEARNED
+    two_letters: float = LEARNED
+    three_letters: float = LEARNED
+    uncommon_letter: float = LEARNED
+    rare_and_short: float = LEARNED
+    out_of_lexicon: float = LEARNED
+    short_out_of_lexicon: float = LEARNED
+    compound: float = LEARNED
+    compound_of_pair: float = LEARNED
+    phrase: float = LEARNED
+    phrase_of_pairs: float = LEARNED
+    likely_apart: float = LEARNED
+    unlisted_plural: float = LEARNED
+    # For what no vocabulary lists.
+    number_ending: float = LEARNED
+    unit: float = LEARNED
+    sharpness: float = LEARNED  # Scores are multiplied by it, to give probabilities.
+    # A word is dropped if the best path through it looks this much worse than the leader. It is not learned.
+    beam: float = 4.0
+
+
+NAMES = [name for name in Weights._fields if name != "beam"]
+WEIGHTS = records(**dict.fromkeys(NAMES, np.float64))  # Those of one style, as kernels read them.
+# The language model as it stands. Fitting starts here, and a weight that a table lacks stays here.
+PLAIN = np.tile(
+    [float(name in ("spelling", "bigram", "backoff", "trigram", "sharpness")) for name in NAMES], (STYLES, 1)
+)
+
+
+def weights_of(model: Model, given: Weights = Weights()) -> Array:
+    """A row for each style, and a column for each name: those that are given, and the model's own for the rest."""
+    values = np.array([getattr(given, name) for name in NAMES], np.float64)
+    if np.isinf(values).any() or math.isnan(given.beam):
+        raise NgramkitError("a weight is infinite, or the beam is not a number; give finite weights")
+    return np.where(np.isnan(values), model.derived("segmenting-weights", _stored)["weights"], values)
+
+
+def as_table(weights: Array) -> "pa.Table":
+    import pyarrow as pa
+
+    return pa.table({"name": NAMES, "weights": weights.T.tolist()})
+
+
+def _stored(model: Model) -> Arrays:
+    """The weights are copied to the cache only so that a query need not load Arrow."""
+    from ngramkit.storage.extras import read_extra_or, refusing_other_kinds
+
+    weights, table = PLAIN.copy(), read_extra_or(model.stored, "segmenter", NEUTRAL)
+    with refusing_other_kinds(model.stored, "segmenting"):
+        for row in table.to_pylist():
+            weights[:, NAMES.index(row["name"])] = np.asarray_chkfinite(row["weights"], np.float64).reshape(STYLES)
+    return {"weights": weights}
