@@ -105,7 +105,7 @@ def unwrap(files: tuple[str, ...], model: "Model", words: str | None, encoding: 
 
     \b
     Example:
-      pdftotext paper.pdf - | ngramkit unwrap
+      pdftotext paper.pdf && ngramkit unwrap paper.txt
     """
     from ngramkit.cli.inputs import file_batches
     from ngramkit.segmenter import Segmenter
