@@ -77,3 +77,4 @@ def _prefetch_path(language: Language, row: Array, first: int, last: int, matche
         match = matches[row[at].choice]
         prefetch_bigram(language, previous, match.word)
         at, previous = match.end, match.word
+    prefetch_bigram(language, previous, BOUNDARY)

@@ -239,8 +239,9 @@ def _forward(tables: Tables, workspace: Workspace, first: int, last: int, has_ba
 def best_path(tables: Tables, workspace: Workspace, first: int, last: int) -> int:
     """Fill `workspace.path`, and return its length."""
     row, states = workspace.row, workspace.states
-    state, _ = best_at_end(tables.language, tables.weights[row[last].style], states, row[last].states)
-    cuts, position = 0, last
+    state, cuts, position = row[last].states, 0, last
+    if states[state].next != NONE:  # A lone state spares the lookup of its ending.
+        state, _ = best_at_end(tables.language, tables.weights[row[last].style], states, state)
     while True:
         workspace.path[cuts] = position
         cuts += int(row[position].gap != INNER_APOSTROPHE)  # The model may cut there, but it stays one word.
