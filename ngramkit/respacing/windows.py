@@ -8,8 +8,7 @@ import numpy as np
 from ngramkit.arrays import Array
 from ngramkit.native.bits import prefetch
 from ngramkit.native.hashing import mix, scale
-from ngramkit.native.jit import helper, kernel
-from ngramkit.respacing.characters import MARGIN, read_line
+from ngramkit.native.jit import helper
 
 SLOTS = 1 << 22
 ODDS_UNIT = 1 / 4  # Of a log10.
@@ -46,29 +45,6 @@ def find_slots(line: Array, i: int, table: Array, slots: Array) -> None:
     for window in range(COUNT):
         slots[window] = slot_of(line, i, window)
         prefetch(table, slots[window])
-
-
-@kernel(microseconds=40, per_item_of="typed")
-def tally(
-    typed: Array,
-    right: Array,
-    offsets: Array,
-    kinds: Array,
-    wanted: Array,
-    as_typed: Array,
-    as_right: Array,
-    counts: Array,
-) -> None:
-    """Add to `counts[slot, has a space]` for the `wanted` windows of each gap.
-
-    `offsets` has a row for the typed texts, and one for the right ones.
-    """
-    for text in range(offsets.shape[1] - 1):
-        stop = read_line(typed, offsets[0, text], offsets[0, text + 1], kinds, as_typed)
-        read_line(right, offsets[1, text], offsets[1, text + 1], kinds, as_right)
-        for i in range(MARGIN, stop):
-            for k in range(0 if as_typed[i].is_fixed else len(wanted)):
-                counts[slot_of(as_typed, i, wanted[k]), int(as_right[i].is_spaced)] += 1
 
 
 def with_counts(table: Array, counts: Array) -> Array:

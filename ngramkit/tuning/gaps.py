@@ -7,12 +7,13 @@ import numpy as np
 
 from ngramkit.arrays import Array, offsets_of, read_only
 from ngramkit.language.model import Model
-from ngramkit.respacing.characters import BLANK, CHARACTER, MARGIN, kinds_of
+from ngramkit.native.jit import kernel
+from ngramkit.respacing.characters import BLANK, CHARACTER, MARGIN, kinds_of, read_line
 from ngramkit.respacing.features import SHARED
 from ngramkit.respacing.mending import COST_OF_BREAKING
 from ngramkit.respacing.respacer import Respacer
 from ngramkit.respacing.weights import Learned, knowledge_of
-from ngramkit.respacing.windows import OUTLINES, OUTLINES_AS_TYPED, SLOTS, VIEWS, WINDOWS, tally, with_counts
+from ngramkit.respacing.windows import OUTLINES, OUTLINES_AS_TYPED, SLOTS, VIEWS, WINDOWS, slot_of, with_counts
 from ngramkit.segmentation.search import Tables
 from ngramkit.strings import Strings
 from ngramkit.threads import in_threads
@@ -63,7 +64,7 @@ def count_windows(lessons: Sequence[Lesson]) -> Array:
         typed, right = (Strings.of(pair[side] for pair in pairs) for side in (0, 1))
         offsets = np.stack([typed.offsets, right.offsets])
         as_typed, as_right = np.empty((2, np.diff(offsets).max(initial=0) + 2 * MARGIN), CHARACTER)
-        tally(
+        _tally(
             read_only(typed.data), read_only(right.data), offsets, kinds_of(model), wanted, as_typed, as_right, counts
         )
     return counts
@@ -97,3 +98,26 @@ def mended_and_broken(lesson: Lesson, learned: Learned) -> Outcome:
 
 def _fold(lesson: Lesson, fold: int) -> Lesson:
     return lesson._replace(pairs=[pair for pair in lesson.pairs if fold_of(pair[1], FOLDS * 7) % FOLDS == fold])
+
+
+@kernel(microseconds=40, per_item_of="typed")
+def _tally(
+    typed: Array,
+    right: Array,
+    offsets: Array,
+    kinds: Array,
+    wanted: Array,
+    as_typed: Array,
+    as_right: Array,
+    counts: Array,
+) -> None:
+    """Add to `counts[slot, has a space]` for the `wanted` windows of each gap.
+
+    `offsets` has a row for the typed texts, and one for the right ones.
+    """
+    for text in range(offsets.shape[1] - 1):
+        stop = read_line(typed, offsets[0, text], offsets[0, text + 1], kinds, as_typed)
+        read_line(right, offsets[1, text], offsets[1, text + 1], kinds, as_right)
+        for i in range(MARGIN, stop):
+            for k in range(0 if as_typed[i].is_fixed else len(wanted)):
+                counts[slot_of(as_typed, i, wanted[k]), int(as_right[i].is_spaced)] += 1
