@@ -284,7 +284,7 @@ def test_an_id_is_never_an_input(here):
 
 
 def test_a_known_misspelling_gets_its_own_word_unless_the_user_says_otherwise():
-    speller, typos = Speller(), {"restraunt": "restaurant", "collegues": "colleagues", "excercize": "exercise"}
+    speller, typos = Speller(), {"resteraunt": "restaurant", "collegues": "colleagues", "excercize": "exercise"}
     assert {typo: speller.suggest(typo, 1)[0].word for typo in typos} == typos
     assert Speller(words=["collegue"], forbid=["restaurant"]).correct_many(["my collegue"]) == ["my collegue"]
-    assert "restaurant" not in dict(Speller(words=["collegue"], forbid=["restaurant"]).suggest("restraunt"))
+    assert "restaurant" not in dict(Speller(words=["collegue"], forbid=["restaurant"]).suggest("resteraunt"))
