@@ -148,12 +148,11 @@ def _reopen(
 
 
 def readable_urls(urls: Strings) -> Strings:
-    from ngramkit.segmentation.urls import readable
-
-    return Strings.of(map(readable, urls.to_list()))
+    return Strings.of(map(_readable, urls.to_list()))
 
 
 def _readable(url: str) -> str:
+    """The list of suffixes is loaded only for those who ask."""
     from ngramkit.segmentation.urls import readable
 
     return readable(url)

@@ -71,8 +71,7 @@ def test_tuning_on_the_models_own_corpus_helps_on_fresh_text(made_up, here):
     assert sum(len(text.changes) for text in Speller("tuned").correct_many(fresh)) < 0.003 * 20_000
     squashed = [line.replace(" ", "") for line in fresh]
     neutral, tuned = (Segmenter(model).respace_many(squashed + fresh) for model in (made_up / "model", "tuned"))
-    # So little text does not improve `respace` here. It must not spoil it.
-    assert sum(map(eq, tuned, fresh * 2)) > 0.99 * sum(map(eq, neutral, fresh * 2))
+    assert sum(map(eq, tuned, fresh * 2)) > sum(map(eq, neutral, fresh * 2))
 
     ngramkit.tune(made_up / "corpus.txt", "again", model=made_up / "model", only=["correct", "segment"])
     ngramkit.merge(["tuned", made_up / "model"], "sum")

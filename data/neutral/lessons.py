@@ -26,6 +26,7 @@ REAL_ERRORS = {"de": "languages/de/spell/words.tsv", "ru": "languages/ru/spell/w
 INFLECTED = ("fi", "pl", "cs")
 COUNTED = [(3000, 2), (40_000, 2), (400_000, 1), (1_500_000, 3), (30_000_000, 2)]  # Characters, and the order.
 LISTED = (30_000, 80_000)  # The words of a list that is cut short.
+RANKED = (20_000, 60_000)  # And of one that has only their order, which gives it a long tail.
 FRESH_CHARACTERS, DRAWN_SENTENCES = 250_000, 3000  # For each model.
 NOISY_LINES = 4  # One in so many goes to the typist.
 MOST_TYPOS = 300
@@ -66,6 +67,10 @@ def of_corpus(data: Path, work: Path, language: str, rng: random.Random) -> Iter
     yield whole_list, fresh(), given  # A smaller model lacks too many of the answers to those.
     for words in LISTED:
         yield replace(whole_list, max_words=words), fresh(), []
+    for words in RANKED:
+        (work / "ranked.txt").write_text("\n".join(wordfreq.top_n_list(language, words)), "utf-8")
+        ngramkit.import_counts(work / "ranked.txt", ranked := work / f"{language}-{words}-ranked", format="ranked")
+        yield ngramkit.load(ranked), fresh(), []
     for size, order in COUNTED:
         text, typos = with_typos(sampled(lines[:cut], size, rng), rng)
         (work / "text.txt").write_text("\n".join(text), "utf-8")

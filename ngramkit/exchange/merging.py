@@ -71,7 +71,7 @@ def merge(
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
         if any(has_extra(part, "edits") for part in parts):
             _merge_spelling(parts, draft.folder, manifest)
-        for kind in STEMS.keys() - {"edits", "lexicon"}:
+        for kind in sorted(STEMS.keys() - {"edits", "lexicon"}):
             if owners := [part for part in parts if has_extra(part, kind)]:
                 write_extra(draft.folder, manifest, kind, read_extra(owners[0], kind))
         draft.publish(manifest)

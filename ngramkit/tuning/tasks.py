@@ -1,7 +1,6 @@
 """The three things that `tune` learns. Each is fitted on most of the material, and measured on the rest."""
 
 import random
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -60,33 +59,33 @@ class Material(NamedTuple):
 class Tuner:
     """It gathers the new tables and their measures. `respace` builds on the segmenter, so that is tuned first."""
 
-    def __init__(self, model: Model, lines: Sequence[str]) -> None:
+    def __init__(self, model: Model, lines: Sequence[str], work: Path) -> None:
         self.tables: dict[str, pa.Table] = {}
         self.measures: list[Measure] = []
         self._model, self._segmenting = as_for_fresh_text(model, lines), segmenting.weights_of(model)
-        self._own_corpus = model if self._model is not model and is_most_of_corpus(model, lines) else None
+        self._spacing_model, self._fresh_lines = self._model, lines
+        if self._model is not model and is_most_of_corpus(model, lines):
+            self._spacing_model, self._fresh_lines = recounted(model, lines, work)
 
     def segment(self, material: Material) -> None:
-        with tempfile.TemporaryDirectory(prefix="ngramkit-") as work:
-            model, lines = self._model, material.lines
-            if self._own_corpus:
-                model, lines = recounted(self._own_corpus, lines, Path(work))
-            cuts, held_out = (training_cuts(*part, random.Random(0)) for part in material._replace(lines=lines).parts())
-            weights = fit_weights([(model, cuts)], self._segmenting, HIGH_FLOOR if material.given else LOW_FLOOR)
-            before, after = (share_right(model, held_out, own) for own in (self._segmenting, weights))
+        model, material = self._spacing_model, material._replace(lines=self._fresh_lines)
+        cuts, held_out = (training_cuts(*part, random.Random(0)) for part in material.parts())
+        weights = fit_weights([(model, cuts)], self._segmenting, HIGH_FLOOR if material.given else LOW_FLOOR)
+        before, after = (share_right(model, held_out, own) for own in (self._segmenting, weights))
         if self._record("segment", (before, None), (after, None), is_better=after > before):
             self._segmenting, self.tables["segmenter"] = weights, segmenting.as_table(weights)
 
     def respace(self, material: Material) -> None:
-        tables, old = tables_of(self._model, self._segmenting), learned_of(self._model)
-        taught, tested = material.parts()
-        damager = Damager(material.lines)
-        of_text = Lesson(self._model, tables, list(damager.pairs(taught.lines)), ALL_VIEWS)
+        model, damager = self._spacing_model, Damager(material.lines)
+        tables, old = tables_of(model, self._segmenting), learned_of(self._model)
+        taught, tested = material._replace(lines=self._fresh_lines).parts()
+        repeats = len(material.lines) // len(self._fresh_lines)  # Each time, a line is damaged in another way.
+        of_text = Lesson(model, tables, list(damager.pairs([*taught.lines] * repeats)), ALL_VIEWS)
         # The pairs are few, and are repeated. Windows of their very letters would learn them by heart.
-        of_pairs = Lesson(self._model, tables, with_more_damage(taught.pairs, damager), ONLY_OUTLINES)
+        of_pairs = Lesson(model, tables, with_more_damage(taught.pairs, damager), ONLY_OUTLINES)
         new = fit_respacer([of_text, of_pairs], old)
-        held_out = of_text._replace(pairs=[*damager.pairs(tested.lines), *with_more_damage(tested.pairs, damager)])
-        before, after = (mended_and_broken(held_out, learned) for learned in (old, new))
+        pairs = [*damager.pairs([*tested.lines] * repeats), *with_more_damage(tested.pairs, damager)]
+        before, after = (mended_and_broken(of_text._replace(pairs=pairs), learned) for learned in (old, new))
         if self._record("respace", before[:2], after[:2], is_better=after.cost < before.cost):
             self.tables |= new.as_tables()
 

@@ -1,7 +1,9 @@
 """`ngramkit.tune`."""
 
 import random
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 from ngramkit.batches import word_tuple
 from ngramkit.errors import NgramkitError
@@ -63,8 +65,11 @@ def tune(
         )
         lines += own
     _check_text(loaded, lines, sources[0])
-    with drafting(Place.parse(output), [loaded.stored.folder, *sources, *pair_files], overwrite) as draft:
-        tuner = Tuner(loaded, lines)
+    with (
+        drafting(Place.parse(output), [loaded.stored.folder, *sources, *pair_files], overwrite) as draft,
+        tempfile.TemporaryDirectory(prefix="ngramkit-") as work,
+    ):
+        tuner = Tuner(loaded, lines, Path(work))
         for task, lists in given.items():
             getattr(tuner, task)(Material(lines, lists))
         manifest = copy_files(loaded.stored, draft.folder)
