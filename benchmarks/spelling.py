@@ -17,6 +17,7 @@ from harness import report
 import ngramkit
 from ngramkit.linting.documents import Document, document_names
 from ngramkit.linting.locating import Locator
+from ngramkit.locales.settings import NEUTRAL
 from ngramkit.spelling.changes import Change, Corrected
 from ngramkit.storage.extras import read_extra
 from ngramkit.storage.stored import Stored
@@ -93,7 +94,7 @@ def on_the_sets(data: Data, spellers: CrossValidated) -> None:
 
 
 def outcomes(typed: str, right: str, given: Corrected) -> list[tuple[float, bool]]:
-    meant = meant_by_start(typed, right)
+    meant = meant_by_start(typed, right, NEUTRAL)
     return [
         (
             change.confidence,

@@ -21,6 +21,7 @@ _MODULES = {
     "exploration.statistics": ["GramCount", "OrderStats", "Stats", "stats"],
     "language.model": ["Model", "Perplexity", "load"],
     "linting.checking": ["Finding", "check"],
+    "locales.word_lists": ["Language", "languages"],
     "preparing": ["prepare"],
     "segmentation.alternatives": ["Segmentation"],
     "segmenter": ["Segmenter"],

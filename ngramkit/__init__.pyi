@@ -26,6 +26,8 @@ from ngramkit.language.model import Perplexity as Perplexity
 from ngramkit.language.model import load as load
 from ngramkit.linting.checking import Finding as Finding
 from ngramkit.linting.checking import check as check
+from ngramkit.locales.word_lists import Language as Language
+from ngramkit.locales.word_lists import languages as languages
 from ngramkit.preparing import prepare as prepare
 from ngramkit.segmentation.alternatives import Segmentation as Segmentation
 from ngramkit.segmenter import Segmenter as Segmenter

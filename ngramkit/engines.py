@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ngramkit.counting.job import DEFAULT_MEMORY, TASK_MEMORY, Job, min_counts_for, publish_counts
 from ngramkit.counting.local import LocalEngine
 from ngramkit.counting.rounds import Engine, of_text
 from ngramkit.errors import NgramkitError, reporting
+from ngramkit.locales.settings import settings_of
 from ngramkit.memory import parse_size
 from ngramkit.reading.content import opened
 from ngramkit.reading.files import distinct, find_files
@@ -19,10 +21,13 @@ from ngramkit.reading.formats import DIVISIBLE
 from ngramkit.reading.options import Reading
 from ngramkit.reading.path_lists import listed_files
 from ngramkit.reading.splits import Split, named_format
-from ngramkit.reading.wet import OTHER_LANGUAGES, language_tags, languages_in
+from ngramkit.reading.wet import OTHER_LANGUAGES, language_names, language_tags, languages_in
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places
+
+if TYPE_CHECKING:
+    from ngramkit.language.model import Model
 
 
 def count(
@@ -41,6 +46,7 @@ def count(
     format: str | None = None,
     text_field: str = "text",
     language: str | None = None,
+    segment_with: "Model | Location | None" = None,
     encoding: str = "utf-8",
     skip_bad: bool = False,
     progress: bool = False,
@@ -57,7 +63,14 @@ def count(
         raise NgramkitError("--base: it is where a list's paths begin; give the list with --paths, or drop it")
     min_counts, limit = min_counts_for(order, min_count), memory_for(master, memory)
     languages = language_tags(language) if language else frozenset()
+    names = language_names(language or "")
+    settings, cut_runs = settings_of(names[0] if len(names) == 1 else None), None
+    if segment_with is not None:
+        from ngramkit.segmenter import run_cutter
+
+        cut_runs = run_cutter(segment_with)
     reading = Reading(encoding, format, text_field, languages, skip_bad, limit, whole_lines=dedupe or min_words > 0)
+    reading.needs_wet = len(names) > 1
     with ExitStack() as stack:
         engine = stack.enter_context(engine_for(master, progress))
         sources, lists = places(inputs), places(paths)
@@ -67,7 +80,8 @@ def count(
         files = _input_files(sources, lists, None if base is None else Place.parse(base), reading)
         read = [*sources, *lists, *(file.place for file in files)]
         draft = stack.enter_context(drafting(Place.parse(output), read, overwrite))
-        job, report = engine.run(Job(draft.folder, min_counts, limit, dedupe, min_words), of_text(files, reading))
+        job = Job(draft.folder, min_counts, limit, dedupe, min_words, settings, cut_runs)
+        job, report = engine.run(job, of_text(files, reading))
         report.skipped.update(reading.skipped)
         if report.skipped[OTHER_LANGUAGES] and not report.tokens and not job.cleans:
             with opened(files[0], reading) as content:

@@ -1,7 +1,7 @@
 """`ngramkit.Segmenter`."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, overload
@@ -10,6 +10,7 @@ import numpy as np
 
 from ngramkit.arrays import Array
 from ngramkit.batches import ArrowTexts, Texts, each_part, grouped, run_batch, word_tuple
+from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
 from ngramkit.native.jit import Bound
@@ -29,7 +30,7 @@ from ngramkit.segmentation.weights import Weights, weights_of
 from ngramkit.storage.places import Location
 from ngramkit.strings import Strings, gather
 from ngramkit.threads import PerThread
-from ngramkit.tokens.definition import normalize
+from ngramkit.tokens.definition import LETTERS, MARKS, pattern
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
 
 WORKSPACE_BYTES = 2048  # What a thread's own workspace takes. A longer text gets a space to itself.
 PARAGRAPHS_AT_ONCE = 1000
+COMMON_WORDS = 2000
+LONGEST_RUN = 10_000  # Letters. Memory grows with the run, and no real clause is longer.
 RANKED_BYTES = 1 << 17  # Of text times answers, for one thread at a time.
 
 
@@ -117,9 +120,16 @@ class Segmenter:
         """`unwrap` for any number of lines, which gives each paragraph in turn."""
         from ngramkit.respacing.unwrapping import joined, paragraphs
 
-        wrapped, words = paragraphs(lines), set(map(normalize, self._words))
+        wrapped, words = paragraphs(lines), set(map(self.model.settings.normalize, self._words))
         while some := list(islice(wrapped, PARAGRAPHS_AT_ONCE)):
             yield from self.respace_many(joined(self.model, some, words))
+
+    def with_runs_cut(self, text: str) -> str:
+        """`text` with spaces around the words of any script that has none."""
+        parts = pattern(self._unspaced_run).split(text)
+        runs = Strings.of(parts[1::2])
+        parts[1::2] = spaced_lines(runs.data, self.find(runs)).tobytes().decode().splitlines()
+        return " ".join(parts)
 
     def find(self, texts: Strings) -> Found:
         """The byte ranges of the texts' words."""
@@ -128,6 +138,10 @@ class Segmenter:
     def _words_of(self, texts: Strings) -> tuple[Strings, Array]:
         found = self.find(texts)
         return gather(texts.data, found.starts, found.ends), found.offsets
+
+    @cached_property
+    def _unspaced_run(self) -> str:
+        return f"(?V1)([[{self.model.settings.unspaced_scripts}]&&[{LETTERS}{MARKS}]]{{1,{LONGEST_RUN}}})"
 
     @cached_property
     def _respacer(self) -> "Respacer":
@@ -145,6 +159,17 @@ def _reopen(
     model: Model, words: tuple[str, ...], forbid: tuple[str, ...], given: tuple[tuple[str, float], ...]
 ) -> Segmenter:
     return Segmenter(model, words=words, forbid=forbid, weights=Weights(**dict(given)))
+
+
+def run_cutter(model: Model | Location) -> Callable[[str], str]:
+    """What `--segment-with` does to a text."""
+    segmenter = Segmenter(model)
+    commonest = segmenter.model.spellings.part(0, min(segmenter.model.spellings.size, COMMON_WORDS)).to_list()
+    if not any(map(pattern(segmenter._unspaced_run).fullmatch, commonest)):
+        raise NgramkitError(
+            f"--segment-with {model}: its common words are in no script without spaces; name zh, ja or such a model"
+        )
+    return segmenter.with_runs_cut
 
 
 def readable_urls(urls: Strings) -> Strings:

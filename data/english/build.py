@@ -23,6 +23,7 @@ from sphinx import Sphinx, read_sphinx
 
 import ngramkit
 from ngramkit.exchange.counts import CountTable, tables_of, write_tables
+from ngramkit.locales.settings import settings_of
 from ngramkit.spelling.training import learn_edits, write_spelling
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import write_extra
@@ -75,7 +76,7 @@ def main(work: Path) -> None:
     edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), lexicon)])
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
         manifest = write_tables(draft.folder, vocabulary, tables, compact=True)
-        manifest.blended = True
+        manifest.blended, manifest.language = True, settings_of("en")
         write_spelling(draft.folder, manifest, edits, lexicon, regional)
         write_extra(draft.folder, manifest, "misspellings", sure_fixes(member("codespell", "data/dictionary.txt")))
         draft.publish(manifest)

@@ -9,9 +9,11 @@ The lists of the second stand for imported tables, and none of their words is ke
 import random
 import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 from hyphens import fit_hyphens
 from lessons import Lesson, lessons, unspaced_lessons
@@ -35,58 +37,69 @@ from ngramkit.tuning.strings import strings_of
 
 STARTS = 5
 STRINGS = 500  # For each model.
-IN_FRENCH_STYLE = 0.3  # Of the lines. No corpus here is French.
+IN_FRENCH_STYLE = 0.3  # Of the lines, as there is little French among them.
 FEWEST_WORDS_TO_SEGMENT = 2000  # A smaller model is a toy, and its many errors would outweigh the rest.
+FILES = {"weights": speller_weights.NEUTRAL, "segmenter": segmenter_weights.NEUTRAL} | NEUTRAL
+
+Tables = dict[str, pa.Table]  # By kind.
 
 
-def speller(given: list[Lesson]) -> None:
+def speller(given: list[Lesson], left_out: Iterable[str]) -> Iterator[Tables]:
+    """Like the others, it gives the weights without each of those languages in turn."""
+    unfitted = by_chance(len(SPELLING_FEATURES))
     prepared = [
-        (knowledge_of(model, network=by_chance(len(SPELLING_FEATURES))), training_pairs(model, text, pairs, seed))
-        for seed, (model, text, pairs) in enumerate(given)
+        (lesson, knowledge_of(lesson.model, network=unfitted), training_pairs(*lesson[1:], seed))
+        for seed, lesson in enumerate(given)
     ]
-    network = None
-    for _ in range(2):  # A word's context is what was chosen before it, so the first weights only give those choices.
-        parts = [
-            examples_of(pairs, Proofreader(known.with_network(network or by_chance(len(SPELLING_FEATURES)))))
-            for known, pairs in prepared
-        ]
-        network = fit(Examples.joined(parts), network)
-    pq.write_table(speller_weights.as_table(network), speller_weights.NEUTRAL, compression="zstd")
+    for language in left_out:
+        network = None
+        for _ in range(2):  # A word's context is what was chosen before it, so the first weights only give that.
+            parts = [
+                examples_of(pairs, Proofreader(known.with_network(network or unfitted), lesson.model.settings))
+                for lesson, known, pairs in prepared
+                if lesson.language != language
+            ]
+            network = fit(Examples.joined(parts), network)
+        yield {"weights": speller_weights.as_table(network)}
 
 
-def segmenter(given: list[Lesson]) -> None:
+def segmenter(given: list[Lesson], left_out: Iterable[str]) -> Iterator[Tables]:
     rng = random.Random(0)
-    cuts = [
-        (model, strings_of(text, STRINGS, rng))
-        for model, text, _ in given
-        if model.spellings.size >= FEWEST_WORDS_TO_SEGMENT
+    prepared = [
+        (lesson, strings_of(lesson.text, STRINGS, rng))
+        for lesson in given
+        if lesson.model.spellings.size >= FEWEST_WORDS_TO_SEGMENT
     ]
-    weights = segmenter_weights.PLAIN
-    for _ in range(STARTS):  # Each fit stays near its start, and the first is far from the answer.
-        weights = fit_weights(cuts, weights, LOW_FLOOR, rounds=1)
-    pq.write_table(segmenter_weights.as_table(weights), segmenter_weights.NEUTRAL)
+    for language in left_out:
+        cuts = [(lesson.model, strings) for lesson, strings in prepared if lesson.language != language]
+        weights = segmenter_weights.PLAIN
+        for _ in range(STARTS):  # Each fit stays near its start, and the first is far from the answer.
+            weights = fit_weights(cuts, weights, LOW_FLOOR, rounds=1)
+        yield {"segmenter": segmenter_weights.as_table(weights)}
 
 
-def respacer(given: list[Lesson]) -> None:
+def respacer(given: list[Lesson], left_out: Iterable[str]) -> Iterator[Tables]:
     """Only the outlines of characters are counted, as the letters themselves belong to one language."""
-    taught = []
-    for seed, (model, text, _) in enumerate(given):
+    prepared = []
+    for seed, (language, model, text, _) in enumerate(given):
         tables, damager = tables_of(model, segmenter_weights.weights_of(model)), Damager(text, seed, IN_FRENCH_STYLE)
-        taught.append(gaps.Lesson(model, tables, list(damager.pairs(text)), gaps.ONLY_OUTLINES))
+        prepared.append((language, gaps.Lesson(model, tables, list(damager.pairs(text)), gaps.ONLY_OUTLINES)))
     start = Learned(np.zeros(SLOTS, np.int8), by_chance(len(GAP_FEATURES)), by_chance(len(GAP_FEATURES)))
-    for kind, table in gaps.fit_respacer(taught, start).as_tables().items():
-        pq.write_table(table, NEUTRAL[kind], compression="zstd", compression_level=19)
+    for language in left_out:
+        yield gaps.fit_respacer([lesson for own, lesson in prepared if own != language], start).as_tables()
+
+
+def fitted(task: str, data: Path, work: Path, left_out: Iterable[str] = ("",)) -> Iterator[Tables]:
+    given = lessons(data, work) + (list(unspaced_lessons(data, work)) if task == "segmenter" else [])
+    return {"speller": speller, "segmenter": segmenter, "respacer": respacer}[task](given, left_out)
 
 
 if __name__ == "__main__":
-    data, wanted = Path(sys.argv[1]), sys.argv[2:] or ["speller", "segmenter", "respacer", "hyphens"]
-    with tempfile.TemporaryDirectory() as scratch:
-        made = lessons(data, Path(scratch))
-        if "speller" in wanted:
-            speller(made)
-        if "segmenter" in wanted:
-            segmenter([*made, *unspaced_lessons(data, Path(scratch))])
-        if "respacer" in wanted:
-            respacer(made)
-        if "hyphens" in wanted:
-            fit_hyphens(data, Path(scratch))
+    data = Path(sys.argv[1])
+    for task in sys.argv[2:] or ["speller", "segmenter", "respacer", "hyphens"]:
+        with tempfile.TemporaryDirectory() as scratch:
+            if task == "hyphens":
+                fit_hyphens(data, Path(scratch))
+                continue
+            for kind, table in next(fitted(task, data, Path(scratch))).items():
+                pq.write_table(table, FILES[kind], compression="zstd", compression_level=19)

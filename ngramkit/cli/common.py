@@ -100,7 +100,7 @@ load_options = options(
     click.option("--max-words", type=POSITIVE, metavar="N", help="Keep only the commonest words."),
     click.option("--memory", default="6G", metavar="SIZE", help="For building the index; the rest goes to disk."),
 )
-model_option = click.option("-m", "--model", metavar="DIR", help="A model's folder or URL. [default: English]")
+model_option = click.option("-m", "--model", metavar="DIR", help="A folder, a URL or a language's code. [default: en]")
 words_option = click.option("--words", metavar="FILE", help="Your own words, one a line; -word forbids one.")
 
 

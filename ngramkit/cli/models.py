@@ -30,6 +30,7 @@ engine_options = options(
     click.option("--master", metavar="URL", help="Run on Spark: local[*], spark://..., yarn, or sc://... for Connect."),
     click.option("--memory", metavar="SIZE", help="Spill to disk past this. [default: 2G; on Spark, 512M a task]"),
 )
+language_option = click.option("--language", metavar="CODE", help="Give the model this language's settings.")
 
 
 @command()
@@ -50,7 +51,10 @@ engine_options = options(
 @engine_options
 @format_option
 @text_field_option
-@click.option("--language", metavar="CODE[,CODE...]", help="Keep only WET records in these languages, such as eng.")
+@click.option(
+    "--language", metavar="CODE[,CODE...]", help="The text's language, such as fr. Other WET records are left out."
+)
+@click.option("--segment-with", metavar="MODEL", help="Cut Chinese, Japanese or Thai into words first, as by zh or ja.")
 @encoding_option
 @click.option("--skip-bad", is_flag=True, help="Pass over bad records and failed downloads, and total them.")
 def count(inputs: tuple[str, ...], output: str, min_words: int | None, **options: Any) -> None:
@@ -83,6 +87,7 @@ def count(inputs: tuple[str, ...], output: str, min_words: int | None, **options
     metavar="NAME",
     help="tsv, symspell, pairs, uniq, numbered, jieba, books-v2, books-v3, json, words or ranked. [default: detected]",
 )
+@language_option
 @engine_options
 @encoding_option
 def import_counts(inputs: tuple[str, ...], output: str, **options: Any) -> None:
@@ -101,9 +106,10 @@ def import_counts(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 @click.argument("models", nargs=-1, required=True, metavar="DIR...")
 @output_options
 @click.option("--weights", type=Numbers(float), metavar="W,W...", help="Blend in these shares, whatever the sizes.")
+@language_option
 @engine_options
 def merge(models: tuple[str, ...], output: str, **options: Any) -> None:
-    """Add models together, or blend them. `english` is the built-in one.
+    """Add models together, or blend them. A DIR may be `english`, or a language's code.
 
     \b
     Example:
@@ -137,13 +143,15 @@ def export(model: Any, output: str, **options: Any) -> None:
 
 
 @command("train-errors")
-@click.argument("pairs", metavar="PAIRS")
+@click.argument("pairs", metavar="[PAIRS]", required=False)
 @model_option
 @output_options
-@click.option("--lexicon", metavar="FILE", help="The words to correct to, one a line. [default: from the counts]")
+@click.option(
+    "--lexicon", metavar="FILE", help="The right words: one a line, or a Hunspell .dic. [default: by the counts]"
+)
 @encoding_option
-def train_errors(pairs: str, output: str, **options: Any) -> None:
-    """Learn what people mistype, into a copy of a model.
+def train_errors(pairs: str | None, output: str, **options: Any) -> None:
+    """Learn what people mistype, or which words are right, into a copy of a model.
 
     Each line of PAIRS is a misspelling, a tab, and the word that was meant.
 
@@ -153,7 +161,7 @@ def train_errors(pairs: str, output: str, **options: Any) -> None:
     """
     from ngramkit.spelling.training import train_errors
 
-    summarize("Learned the edits.", train_errors(pairs, output, **options), output)
+    summarize("Learned the edits." if pairs else "Added the lexicon.", train_errors(pairs, output, **options), output)
 
 
 @command()
@@ -164,6 +172,7 @@ def train_errors(pairs: str, output: str, **options: Any) -> None:
     "--pairs", multiple=True, metavar="FILE", help="Lines of an input, a tab, and what it should come out as."
 )
 @click.option("--only", multiple=True, metavar="TASK", help="segment, respace or correct. [default: all three]")
+@language_option
 @format_option
 @text_field_option
 @json_option
@@ -182,6 +191,23 @@ def tune(texts: tuple[str, ...], output: str, as_json: bool, **options: Any) -> 
 
     print_rows(tune(texts, output, **options), as_json)
     print_message(f"Wrote the model to {Place.parse(output)}.")
+
+
+@command()
+@json_option
+def languages(as_json: bool) -> None:
+    """List the languages that -m takes by their code.
+
+    All but English need: pip install 'ngramkit[languages]'. They are built on first use from Robyn Speer's wordfreq,
+    whose data is under CC BY-SA 4.0 and draws on the freely available SUBTLEX lists of Marc Brysbaert and others.
+
+    \b
+    Example:
+      ngramkit languages
+    """
+    from ngramkit.locales.word_lists import languages
+
+    print_rows(languages(), as_json)
 
 
 def summarize(done: str, manifest: "Manifest", output: str) -> None:

@@ -28,6 +28,7 @@ MOST_LINE_MEMORY = 96 << 20
 
 def count_text(blocks: Iterable[bytes], job: Job, text_bytes: int, report: Report) -> Iterator[Parcel]:
     """What a task sends on for its text. If the job cleans, the blocks must be of whole lines."""
+    blocks = map(job.prepared, blocks)
     if not job.cleans:
         return tally(blocks, job, text_bytes, report)
     lines = (_kept_lines(block, job.min_words, report) for block in blocks)

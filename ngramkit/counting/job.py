@@ -3,13 +3,14 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import NamedTuple
 
 from ngramkit.counting.pieces import Piece, deal
 from ngramkit.counting.sums import rows_that_fit
 from ngramkit.errors import NgramkitError
+from ngramkit.locales.settings import Settings
 from ngramkit.storage.draft import Draft
 from ngramkit.storage.manifest import MAX_ORDER, Manifest, Order
 from ngramkit.storage.places import Place
@@ -44,6 +45,8 @@ class Job:
     memory: int  # As the user gave it.
     dedupe: bool = False
     min_words: int = 0
+    language: Settings = field(default_factory=Settings)
+    cut_runs: Callable[[str], str] | None = None  # It puts spaces between the words of a script that has none.
     from_tables: bool = False  # It sums rows of any order, with no statistics from before their pruning.
     # An engine sets the rest.
     task_memory: int = 0
@@ -82,6 +85,7 @@ class Job:
     def after_reading(self, report: "Report") -> "Job":
         """Only once tables are read is their highest order known."""
         report.check_total()
+        report.check_spaces(self)
         return replace(self, min_counts=(1,) * report.top_order) if self.from_tables else self
 
     @property
@@ -108,6 +112,13 @@ class Job:
         pruned = self.min_counts[order] > 1
         return ["count", "preceders", *(["pruned_followers", "pruned_weight"] if pruned else [])]
 
+    def prepared(self, block: bytes) -> bytes:
+        """The text, such that the tokenizer finds its language's words in it."""
+        if not (self.language.changes_tokens or self.cut_runs):
+            return block
+        text = self.language.prepared(str(block, "utf-8"))
+        return (self.cut_runs(text) if self.cut_runs else text).encode()
+
     def send(self, sums: Piece, round: int | None = None) -> Iterator[Parcel]:
         """The sums, dealt to a round: by default, the one for their order."""
         to = round or sums.order
@@ -122,6 +133,8 @@ class Report:
     skipped: Counter[str] = field(default_factory=Counter)
     input_bytes: int = 0
     tokens: int = 0
+    token_bytes: int = 0
+    clause_bytes: int = 0  # Of the tokens that are whole clauses, in a script without spaces.
     # Of tables that were read: their rows, the sum of their counts, and the longest n-gram.
     rows: int = 0
     total: float = 0.0
@@ -136,12 +149,21 @@ class Report:
         if self.total > MAX_TOTAL:
             raise NgramkitError("the counts add up to more than 2**62; scale them down")
 
+    def check_spaces(self, job: Job) -> None:
+        if 2 * self.clause_bytes > self.token_bytes and not job.cut_runs:
+            raise NgramkitError(
+                f"{self.clause_bytes / self.token_bytes:.0%} of the input is in a script without spaces, where "
+                "each clause would count as one word; add --segment-with zh, ja or a model of your own"
+            )
+
     def add(self, other: "Report") -> None:
         for order, part in zip(self.orders, other.orders, strict=True):
             order.add(part)
         self.skipped.update(other.skipped)
         self.input_bytes += other.input_bytes
         self.tokens += other.tokens
+        self.token_bytes += other.token_bytes
+        self.clause_bytes += other.clause_bytes
         self.rows += other.rows
         self.total += other.total
         self.top_order = max(self.top_order, other.top_order)
@@ -150,9 +172,10 @@ class Report:
         for order, min_count in zip(self.orders, job.min_counts, strict=False):
             order.min_count, order.files = min_count, dict(sorted(order.files.items()))
         skipped = dict(sorted((+self.skipped).items()))
-        return Manifest(
-            self.orders[: job.order], not job.from_tables, self.input_bytes, skipped, tokens=self.tokens or None
-        )
+        self.check_spaces(job)
+        language = replace(job.language, is_segmented=True) if job.cut_runs else job.language
+        orders, tokens = self.orders[: job.order], self.tokens or None
+        return Manifest(orders, not job.from_tables, self.input_bytes, skipped, language=language, tokens=tokens)
 
     def to_json(self) -> bytes:
         return json.dumps({**vars(self), "orders": list(map(asdict, self.orders))}).encode()

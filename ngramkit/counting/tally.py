@@ -9,6 +9,7 @@ from ngramkit.counting.job import Job, Parcel, Report, distinct_rows
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.sums import Sums
 from ngramkit.strings import Strings
+from ngramkit.tokens.clauses import clause_bytes
 from ngramkit.tokens.scan import Spans, scan
 from ngramkit.tokens.vocabulary import BATCH, BOUNDARY, normalized
 
@@ -25,7 +26,10 @@ def tally(blocks: Iterable[bytes], job: Job, text_bytes: int, report: Report) ->
     for block in blocks:
         text = np.frombuffer(block, np.uint8)
         starts, ends = scan(text, mid_sentence=bool(history[-1] != BOUNDARY))
-        report.tokens += int(np.count_nonzero(starts != ends))
+        sizes = ends - starts
+        report.tokens += int(np.count_nonzero(sizes))
+        report.token_bytes += int(sizes.sum())
+        report.clause_bytes += clause_bytes(text, starts, sizes)
         for first in range(0, len(starts), BATCH):
             part = Spans(starts[first : first + BATCH], ends[first : first + BATCH])
             if not sums.has_room(len(part.starts), len(part.starts), int(part.ends[-1] - part.starts[0])):

@@ -17,6 +17,7 @@ from ngramkit.engines import engine_for, memory_for
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.arpa import is_arpa, read_arpa
 from ngramkit.exchange.count_files import TABLE_FORMATS, counted_rows
+from ngramkit.locales.settings import Settings, settings_of
 from ngramkit.reading.content import Content, opened
 from ngramkit.reading.files import find_files
 from ngramkit.reading.formats import FORMATS
@@ -40,6 +41,7 @@ def import_counts(
     output: Location,
     *,
     format: str | None = None,
+    language: str | None = None,
     master: str | None = None,
     memory: int | str | None = None,
     encoding: str = "utf-8",
@@ -49,16 +51,18 @@ def import_counts(
     if format not in (None, *TABLE_FORMATS):
         raise NgramkitError(f"--format {format}: choose one of {', '.join(TABLE_FORMATS)}, or leave it out")
     sources, reading = places(inputs), Reading(encoding, format, memory=memory_for(master, memory))
+    settings = settings_of(language)
     with engine_for(master) as engine:
         files = _tables(find_files(sources, reading), sources, reading.skipped)
         with drafting(Place.parse(output), [*sources, *(file.place for file in files)], overwrite) as draft:
             manifest = _as_arpa(files[0], reading, draft.folder) if len(files) == 1 else None
             if manifest is None:
                 job = Job(draft.folder, (1,) * MAX_ORDER, reading.memory, from_tables=True)
-                job, report = engine.run(job, of_tables(files, partial(_read_tables, reading.afresh())))
+                job, report = engine.run(job, of_tables(files, partial(_read_tables, reading.afresh(), settings)))
                 if not report.top_order:
                     raise NgramkitError(f"{sources[0]}: no words found; give a table of words and counts")
                 manifest = report.manifest(job)
+            manifest.language = settings
             manifest.skipped |= +reading.skipped
             draft.publish(manifest)
     return manifest
@@ -69,12 +73,26 @@ def _as_arpa(file: Split, reading: Reading, folder: Place) -> Manifest | None:
         return read_arpa(content, folder) if not reading.format and is_arpa(content) else None
 
 
-def _read_tables(reading: Reading, splits: Iterable[Split], report: Report) -> Iterator[Piece]:
+def _read_tables(reading: Reading, settings: Settings, splits: Iterable[Split], report: Report) -> Iterator[Piece]:
     for split in splits:
         with opened(split, reading) as content:
             _check_is_table(content)
             for keys, numbers in counted_rows(content):
+                if settings.changes_tokens:
+                    keys, numbers = _in_own_tokens(keys, numbers, settings)
                 yield from _pieces(keys, numbers, report.skipped)
+
+
+def _in_own_tokens(keys: pa.Array, numbers: Array, settings: Settings) -> tuple[pa.Array, Array]:
+    """The rows that counting would give. One with an elision becomes each n-gram that ends within its last word."""
+    grams, rows = [], []
+    for row, key in enumerate(keys.fill_null("").to_pylist()):
+        parted = [settings.with_elisions_apart(word, " ").split() for word in settings.with_own_letters(key).split()]
+        words, order = [word for pieces in parted for word in pieces], len(parted)
+        for later in range(len(parted[-1]) if parted else 1):
+            grams.append(" ".join(words[len(words) - later - order : len(words) - later]))
+            rows.append(row)
+    return pa.array(grams, keys.type), numbers[rows]
 
 
 def _pieces(keys: pa.Array, numbers: Array, skipped: Counter[str]) -> Iterator[Piece]:

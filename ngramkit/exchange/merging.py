@@ -17,6 +17,7 @@ from ngramkit.errors import NgramkitError
 from ngramkit.exchange.blending import blend
 from ngramkit.exchange.counts import tables_of, write_tables
 from ngramkit.language.model import load
+from ngramkit.locales.settings import settings_of
 from ngramkit.reading.splits import Split
 from ngramkit.spelling.index import clean_words, rules_of
 from ngramkit.spelling.training import write_spelling
@@ -36,13 +37,14 @@ def merge(
     output: Location,
     *,
     weights: Sequence[float] | None = None,
+    language: str | None = None,
     master: str | None = None,
     memory: int | str | None = None,
     overwrite: bool = False,
 ) -> Manifest:
     """Add models' counts together; or with `weights`, blend them in those shares whatever their sizes.
 
-    None or "english" is the built-in model.
+    None or "english" is the built-in model. The result has the settings of `language`, or else of the first model.
     """
     parts = [Stored.open(model) for model in models]
     if not parts:
@@ -55,6 +57,7 @@ def merge(
         raise NgramkitError(f"{blends[0].folder}: it is a blend, whose counts would drown the rest; give --weights")
     if weights is not None and master:
         raise NgramkitError("--weights: a blend is made in memory, on one machine; drop --master")
+    settings = settings_of(language) if language else parts[0].manifest.language
     target, limit = Place.parse(output), memory_for(master, memory)
     if len(parts) == 1 and is_draft_of(target, parts[0].folder):
         with drafting(target, [], overwrite, finished=parts[0].folder) as draft:
@@ -69,18 +72,21 @@ def merge(
             manifest = _sum(parts, engine, draft.folder, limit)
         manifest.blended = weights is not None or parts[0].manifest.blended
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
-        if any(has_extra(part, "edits") for part in parts):
-            _merge_spelling(parts, draft.folder, manifest)
+        manifest.language = settings
+        # What was learned for one language does not suit another.
+        teachers = [part for part in parts if not settings.code or part.manifest.language.code in ("", settings.code)]
+        if any(has_extra(part, "edits") or has_extra(part, "lexicon") for part in parts):
+            _merge_spelling(parts, teachers, draft.folder, manifest)
         for kind in sorted(STEMS.keys() - {"edits", "lexicon"}):
-            if owners := [part for part in parts if has_extra(part, kind)]:
+            if owners := [part for part in teachers if has_extra(part, kind)]:
                 write_extra(draft.folder, manifest, kind, read_extra(owners[0], kind))
         draft.publish(manifest)
     return manifest
 
 
-def _merge_spelling(parts: list[Stored], folder: Place, manifest: Manifest) -> None:
+def _merge_spelling(parts: list[Stored], teachers: list[Stored], folder: Place, manifest: Manifest) -> None:
     """Keep each learned edit at its likeliest, and every word that any part takes to be rightly spelled."""
-    rules = dict(sorted((rule for part in parts for rule in rules_of(part).items()), key=lambda rule: rule[1]))
+    rules = dict(sorted((rule for part in teachers for rule in rules_of(part).items()), key=lambda rule: rule[1]))
     clean, regional = zip(*(clean_words(load(part.folder)) for part in parts), strict=True)
     write_spelling(folder, manifest, rules, set().union(*clean), set().union(*regional))
 

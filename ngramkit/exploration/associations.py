@@ -12,7 +12,6 @@ from ngramkit.language.model import Model, as_model
 from ngramkit.smoothing.words import choose_words, chunks
 from ngramkit.storage.places import Location
 from ngramkit.strings import Strings
-from ngramkit.tokens.definition import normalize
 from ngramkit.tokens.vocabulary import BOUNDARY, FIRST_WORD, find_words
 
 
@@ -55,7 +54,7 @@ def collocations(
     words = choose_words(model.stored)
     table, counts = words.vocabulary.table, words.columns["count"].astype(np.float64)
     total = model.stored.manifest.orders[0].total - counts[BOUNDARY]
-    (wanted,) = find_words(table, Strings.of([normalize(word or "")]))
+    (wanted,) = find_words(table, Strings.of([model.settings.normalize(word or "")]))
     if word is not None and wanted < FIRST_WORD:
         raise unknown_word(model, word)
     best: list[Collocation] = []

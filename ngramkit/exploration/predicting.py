@@ -32,7 +32,7 @@ def next_words(
     With `complete`, the text's last word is only partly typed, and these are the words that it may become.
     """
     model = as_model(model)
-    *before, last = sentences(text + ("" if complete else " ") + PLACEHOLDER)[-1]
+    *before, last = sentences(model.prepared(text + ("" if complete else " ") + PLACEHOLDER))[-1]
     context = model.ids([START, *before])[-max(model.order - 1, 1) :]
     prefix = last.removesuffix(PLACEHOLDER)
     index = model.derived("next", _build)

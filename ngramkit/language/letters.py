@@ -102,6 +102,9 @@ def _build(model: Model) -> Arrays:
     ranked = present[np.argsort(-tallies[present], kind="stable")][: MAX_LETTERS - 1]
     numbers = np.zeros(CODE_POINTS, np.uint16)
     numbers[ranked] = np.arange(1, len(ranked) + 1)
+    for typed, listed in model.settings.read_as.items():
+        if len(listed) == 1 and not numbers[ord(typed)]:  # As a traditional Chinese character finds the simplified.
+            numbers[ord(typed)] = numbers[ord(listed)]
 
     shares = np.append(UNSEEN_LETTER_COUNT, tallies[ranked])
     among_rare = np.log10(shares / (shares[RARE_SYMBOL:].sum() + 1))

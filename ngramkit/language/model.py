@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, overload
 import numpy as np
 
 from ngramkit.arrays import Array
-from ngramkit.batches import ArrowTexts, Texts, as_strings, each_part, run_batch
+from ngramkit.batches import ArrowTexts, Texts, as_strings, check_sizes, each_part, run_batch
 from ngramkit.cache.array_files import Arrays, as_mapped
 from ngramkit.cache.indexes import cached
 from ngramkit.errors import NgramkitError
 from ngramkit.language.pickling import Unavailable, unpickled
 from ngramkit.language.scoring import MAX_LINE_BYTES, LineBuffers, Scored, score_one, score_texts
+from ngramkit.locales.settings import Settings
+from ngramkit.locales.word_lists import NAMES
 from ngramkit.memory import parse_size
 from ngramkit.native.jit import Bound
 from ngramkit.smoothing.arrays import Backoff, ids_of, last_log_probs
@@ -24,12 +26,13 @@ from ngramkit.storage.stored import Stored
 from ngramkit.strings import SURROGATES, Strings
 from ngramkit.threads import PerThread
 from ngramkit.tokens.characters import character_kinds
-from ngramkit.tokens.definition import END, START, normalize, normalize_text
+from ngramkit.tokens.definition import END, START, normalize_text
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_words
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from ngramkit.segmenter import Segmenter
     from ngramkit.smoothing.estimate import Estimator
 
 Gram = str | Sequence[str]
@@ -56,7 +59,7 @@ def load(
     max_words: int | None = None,
     memory: int | str = "6G",
 ) -> "Model":
-    """The model in a folder or at a URL; by default, the built-in English one.
+    """The model in a folder, at a URL, or for a language's code such as "de"; by default, the built-in English one.
 
     `min_count` and `max_words` give a smaller model that still sums to one. Building the index, on
     first use, keeps its working arrays on disk once they pass `memory`.
@@ -90,6 +93,11 @@ class Model:
     def order(self) -> int:
         return len(self.stored.manifest.orders)
 
+    @property
+    def settings(self) -> Settings:
+        """Those of its language."""
+        return self.stored.manifest.language
+
     def count(self, gram: Gram) -> int:
         """How often the n-gram was counted."""
         return self.count_many([gram])[0]
@@ -108,7 +116,7 @@ class Model:
 
     def score(self, text: str) -> float:
         """The log probability of the text's sentences, with their ends."""
-        data = f"{normalize_text(text)}\n".encode("utf-8", SURROGATES)
+        data = f"{normalize_text(self.prepared(text) if self._prepares else text)}\n".encode("utf-8", SURROGATES)
         if len(data) > MAX_LINE_BYTES:
             return float(self.scored(Strings.of([text])).log_probs.sum())
         bound = self._scorer.own
@@ -156,10 +164,20 @@ class Model:
         )
 
     def scored(self, texts: Strings) -> Scored:
+        if self._prepares:
+            check_sizes(texts)
+            lines = "\0".join(text.replace("\0", " ") for text in texts.to_list())
+            texts = Strings.of(self.prepared(lines).split("\0")[: texts.size])
         return score_texts(texts, self.words, self.arrays)
+
+    def prepared(self, text: str) -> str:
+        """The text, such that the tokenizer finds this model's words in it."""
+        text = self.settings.prepared(text)
+        return self._segmenter.with_runs_cut(text) if self.settings.is_segmented else text
 
     def ids(self, words: Iterable[str]) -> Array:
         """The id of each word, as typed."""
+        normalize = self.settings.normalize
         return find_words(self.words, Strings.of("" if word in (START, END) else normalize(word) for word in words))
 
     def word(self, number: int) -> str:
@@ -174,12 +192,12 @@ class Model:
         """Arrays worked out from this model, built on first use and then kept in the cache."""
 
         def announced() -> Arrays:
-            _announce(str(self.stored.folder))
+            _announce(NAMES.get(self.stored.code) or str(self.stored.folder))
             return build(self)
 
-        owner = f"{self.stored.portable_folder} {self.smoothing} {self.min_count} {self.max_words}"
+        owner = f"{self.stored.address} {self.smoothing} {self.min_count} {self.max_words}"
         if (kind, variant) not in self._derived:
-            source = "" if self.stored.folder.remote or self.stored.is_built_in else self.stored.folder.path
+            source = "" if self.stored.folder.remote or self.stored.code else self.stored.folder.path
             content = self.fingerprint + variant
             arrays = cached(kind, owner, content, announced, source) if self.is_cached else build(self)
             self._derived[kind, variant] = {name: as_mapped(array) for name, array in arrays.items()}
@@ -229,6 +247,16 @@ class Model:
         tables = self.words, self.arrays, character_kinds()
         return PerThread(lambda: Bound(score_one, (*tables, LineBuffers.empty())))
 
+    @cached_property
+    def _prepares(self) -> bool:
+        return self.settings.changes_tokens or self.settings.is_segmented
+
+    @cached_property
+    def _segmenter(self) -> "Segmenter":
+        from ngramkit.segmenter import Segmenter  # The one import that runs upward.
+
+        return Segmenter(self)
+
     def _scores(self, texts: Strings) -> Array:
         scored = self.scored(texts)
         return scored.per_text(scored.log_probs)
@@ -242,7 +270,8 @@ class Model:
 
     def _for_each(self, grams: Iterable[Gram], answer: Callable[[Array], Array]) -> list[Any]:
         """Answers in the order of `grams`, worked out together for those of one length."""
-        split = [gram.split() if isinstance(gram, str) else gram for gram in grams]
+        apart = self.settings.with_elisions_apart
+        split = [apart(gram, " ").split() if isinstance(gram, str) else gram for gram in grams]
         lengths = np.array([len(words) for words in split], np.int64)
         if not lengths.all():
             raise NgramkitError("an n-gram is empty; give at least one word")
@@ -258,7 +287,7 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         options = self.smoothing, self.min_count, self.max_words, self.memory
-        return unpickled, (_reopen, self.stored.portable_folder, self.stored.identity(), *options)
+        return unpickled, (_reopen, self.stored.address, self.stored.identity(), *options)
 
 
 @cache
@@ -273,8 +302,8 @@ def as_model(model: Model | Location | None) -> Model:
     return model if isinstance(model, Model) else load(model)
 
 
-def _reopen(folder: Place | None, identity: str, *options: Any) -> Model:
-    return _smoothed(Stored.reopen(folder, identity), *options)
+def _reopen(address: Place | str, identity: str, *options: Any) -> Model:
+    return _smoothed(Stored.reopen(address, identity), *options)
 
 
 def _arrow_numbers(values: Array) -> Any:

@@ -14,7 +14,7 @@ from ngramkit.reading.encodings import LINE_END
 from ngramkit.spelling.changes import Change, Doubt
 from ngramkit.spelling.speller import Speller
 from ngramkit.storage.places import Location, Place
-from ngramkit.tokens.definition import normalize, tokens
+from ngramkit.tokens.definition import tokens
 
 SURE = 0.7  # That a word is wrong.
 SURE_OF_FIX = 0.7  # That the replacement is right, given that it is.
@@ -62,7 +62,9 @@ def check(
 
 def check_documents(documents: Sequence[Document], speller: Speller, fix: bool) -> list[Finding]:
     locators = [Locator(document.source, document.parser) for document in documents]
-    uses = Counter(token for document in documents for token in tokens(document.source))
+    uses = Counter(
+        token for document in documents for token in tokens(speller.model.settings.prepared(document.source))
+    )
     findings: list[Finding] = []
     for document, locator in zip(documents, locators, strict=True):
         located = (
@@ -87,7 +89,7 @@ def _doubts(locator: Locator, speller: Speller) -> Iterator[Doubt]:
 
 def _among_files(wrongness: float, typed: str, uses: Counter[str], speller: Speller) -> float:
     """The probability that the word is wrong, given the rest of the files. A term that recurs in them is meant."""
-    word = normalize(typed)
+    word = speller.model.settings.normalize(typed)
     if word in speller.forbidden:
         return 1.0
     if speller.is_in_lexicon(word):

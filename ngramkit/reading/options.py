@@ -26,6 +26,7 @@ class Reading:
     memory: int = UNLIMITED  # Of the job. It limits what must be held whole.
     whole_lines: bool = False  # Whether a long line must not be cut.
     largest_file: Place | None = None  # Of the job's. It shows what a record with all of its fields looks like.
+    needs_wet: bool = False  # A list of several languages can do nothing but choose among its records.
     skipped: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:

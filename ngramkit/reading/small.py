@@ -38,7 +38,7 @@ def read_whole(path: Location | Place, encoding: str) -> tuple[str, str]:
     return text, name
 
 
-def read_words(path: Location, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
+def read_words(path: Location | Place, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
     """The words to add, and those marked with a minus to forbid. A comment starts with "# "."""
     added: list[str] = []
     forbidden: list[str] = []
@@ -60,5 +60,5 @@ def refuse_hunspell(place: Place, lines: Sequence[str]) -> None:
     has_flags = any(re.match(r"[^\s/]+/\S", line) for line in lines[:SAMPLE_LINES])
     if lines and re.fullmatch(r"\s*\d+\s*(#.*)?", lines[0]) and (has_flags or ".dic" in place.name.lower()):
         raise NgramkitError(
-            f"{place}: a Hunspell dictionary, whose stems need its .aff file; list its words with Hunspell's `unmunch`"
+            f"{place}: a Hunspell dictionary, whose stems need its .aff file; with that beside it, give it to --lexicon"
         )

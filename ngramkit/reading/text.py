@@ -104,8 +104,10 @@ def _texts(content: Content, kind: str) -> Iterator[bytes]:
     if kind == "binary":
         fault = f"binary data, or text that is not {reading.encoding}; name the right --encoding, leave it out"
         reading.bad(place.__str__, fault, "files")
-    elif reading.languages and kind != "wet":
-        raise NgramkitError(f"{place}: only WET files state their language; drop --language or this input")
+    elif reading.needs_wet and kind != "wet":
+        raise NgramkitError(
+            f"{place}: only WET files state their language; name just one --language, or drop this input"
+        )
     else:
         yield from _reader(kind)(content)
 

@@ -28,12 +28,16 @@ def wet(content: Content) -> Iterator[bytes]:
             reading.bad(where.__str__, "not UTF-8, as WET must be whatever the --encoding; fetch it again")
 
 
+def language_names(names: str) -> list[str]:
+    return re.findall(r"[^\s,;]+", names.lower()) or [names]
+
+
 def language_tags(names: str) -> frozenset[str]:
     """The three-letter tags for a list such as "eng, es"."""
     from langcodes import Language
 
     tags = set()
-    for name in re.findall(r"[^\s,;]+", names.lower()) or [names]:
+    for name in language_names(names):
         try:  # Normalising turns `ger` into `deu`, as it should, but also `tgl` into `fil`.
             tags |= {Language.get(name, normalize).to_alpha3() for normalize in (False, True)}
         except (LookupError, ValueError):

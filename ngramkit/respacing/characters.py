@@ -13,13 +13,8 @@ from ngramkit.tokens.vocabulary import FIRST_WORD
 
 # The kinds of character. No space is added or removed beside one of the first three.
 OTHER, WHITESPACE, UNSPACED, MARK, PUNCTUATION, SYMBOL, DIGIT, FOREIGN, SMALL, CAPITAL = range(10)
-UNSPACED_SCRIPTS = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\u3000-\u303f\u30fc\uff00-\uffef"
-)
-KIND_MASK, IS_UNUSUAL = (
-    15,
-    16,
-)  # The bit is for a letter of the model's script that its language lacks, as ř in English.
+KIND_MASK = 15
+IS_UNUSUAL = 16  # A bit for a letter of the model's script that its language lacks, as ř in English.
 CLASSES = {
     WHITESPACE: r"\s",
     MARK: r"\p{M}",
@@ -29,7 +24,6 @@ CLASSES = {
     DIGIT: r"\p{Nd}",
     SMALL: r"\p{L}",
     CAPITAL: r"\p{Lu}\p{Lt}",
-    UNSPACED: UNSPACED_SCRIPTS,
 }
 COMMON_WORDS, RAREST_OWN_LETTER = 50_000, 1e-4  # A share of the letters in running text.
 BLANK, QUOTE, OPENING_QUOTE, CLOSING_QUOTE = map(ord, ' "“”')
@@ -94,7 +88,7 @@ def _build(model: Model) -> Arrays:
     own = np.flatnonzero(np.bincount(points, shares, CODE_POINTS) >= RAREST_OWN_LETTER * shares.sum())
     is_usual, plain = np.zeros(CODE_POINTS, bool), characters().folds & POINT_MASK
     is_usual[own] = is_usual[[ord(chr(point).upper()[0]) for point in own.tolist()]] = True
-    kinds = classify(CLASSES)
+    kinds = classify(CLASSES | {UNSPACED: model.settings.unspaced_scripts})
     is_letter = kinds >= SMALL
     kinds[is_letter & ~np.isin(plain, plain[own])] = FOREIGN
     kinds[(is_letter | (kinds == MARK)) & ~is_usual] |= IS_UNUSUAL

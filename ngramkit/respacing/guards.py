@@ -70,13 +70,13 @@ def guard_spans(text: Array, line: Array, stop: int) -> None:
 
 @helper
 def guard_tables(line: Array, stop: int) -> None:
-    """Fix the gaps among several numbers or codes in a row, which would be lost if they were joined."""
+    """Fix the gaps among several numbers or codes in a row, or two alone on a line. Joined, they would be lost."""
     table, word, numbers = MARGIN, MARGIN, 0
     for end in range(MARGIN + 1, stop + 1):
         if not line[end].is_spaced:
             continue
         numbers = numbers + 1 if DIGIT in (line[word].kind, line[end - 1].kind) else 0
-        if numbers >= FEWEST_IN_TABLE:
+        if numbers >= FEWEST_IN_TABLE or (numbers > 1 and table == MARGIN and end == stop):
             _fix(line, table + 1, end)
             table = end - 1
         word, table = end, (table if numbers else end)

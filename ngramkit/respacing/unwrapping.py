@@ -5,10 +5,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 import regex
 
 from ngramkit.language.model import Model
-from ngramkit.respacing.characters import UNSPACED_SCRIPTS
 from ngramkit.respacing.hyphens import Break, judge
 from ngramkit.respacing.mending import BAR
-from ngramkit.tokens.definition import LIGATURES, SOFT_HYPHEN, normalize, pattern
+from ngramkit.tokens.definition import LIGATURES, SOFT_HYPHEN, UNSPACED_SCRIPTS, pattern
 
 HYPHEN = r"[\-\u2010]"
 LINE_END = r"\r\n|[\n\r\u2028]"
@@ -18,10 +17,6 @@ BREAK = rf"(?<!{LETTER})(?P<left>{LETTER}++)(?P<hyphen>{HYPHEN})(?P<gap>[ \n]?)(
 UNSPACED = f"[{UNSPACED_SCRIPTS}]"
 # Line ends that stand for no space: after a dash or a slash that touches its word, and in a script that has no spaces.
 CLOSED = rf"(?<=[^\s\-–—/](?:{HYPHEN}|[–—]))\n|(?<=\w/)\n(?=\p{{Ll}})|(?<={UNSPACED})\n(?={UNSPACED})"
-# These follow a hyphen that is left hanging, as in `pre- and post-war`.
-CONJUNCTIONS = frozenset(
-    ["and", "or", "nor", "und", "oder", "bzw", "sowie", "et", "ou", "y", "o", "en", "och", "eller", "og", "и", "или"]
-)
 COMMON_WORD = -2.6  # A log probability. Such a word may be a conjunction, or follow a dash.
 SURE_GAIN = 6.0  # A hyphen with no space after it is nearly always meant, and goes only on such evidence.
 LONGEST_PIECE, CONTEXT = 40, 40  # Characters.
@@ -51,12 +46,12 @@ def joined(model: Model, wrapped: Sequence[list[str]], words: Container[str]) ->
     doubted = [match for matches in found for match in matches if _may_break_a_word(match)]
     breaks = [Break(match["left"], match["right"], _has_other_hyphen(match)) for match in doubted]
     verdicts = dict(zip(doubted, zip(*judge(model, breaks), strict=True), strict=True)) if breaks else {}
-    lines = []
+    conjunctions, lines = model.settings.conjunctions.split(), []
     for text, matches in zip(texts, found, strict=True):
         parts, at = [], 0
         for match in matches:
-            is_users = match["gap"] and normalize(match["left"] + match["right"]) in words
-            between = "" if is_users else _in_place_of_hyphen(match, *verdicts.get(match, ()))
+            is_users = match["gap"] and model.settings.normalize(match["left"] + match["right"]) in words
+            between = "" if is_users else _in_place_of_hyphen(match, conjunctions, *verdicts.get(match, ()))
             parts += [text[at : match.end("left")], between]
             at = match.end()
         lines.append(pattern(CLOSED).sub("", "".join([*parts, text[at:]])).replace("\n", " "))
@@ -78,7 +73,11 @@ def _may_break_a_word(match: regex.Match[str]) -> bool:
 
 
 def _in_place_of_hyphen(
-    match: regex.Match[str], log_odds: float = -1.0, gain: float = 0.0, right_log_prob: float = -99.0
+    match: regex.Match[str],
+    conjunctions: list[str],
+    log_odds: float = -1.0,
+    gain: float = 0.0,
+    right_log_prob: float = -99.0,
 ) -> str:
     hyphen, gap = match["hyphen"], match["gap"]
     if log_odds > BAR and (gap or gain > SURE_GAIN):
@@ -87,7 +86,7 @@ def _in_place_of_hyphen(
     if not gap or following.startswith(hyphen):
         return hyphen
     is_common = right_log_prob > COMMON_WORD
-    is_hanging = match["right"] in CONJUNCTIONS or (is_common and pattern(rf" \w+{HYPHEN}").match(following))
+    is_hanging = match["right"] in conjunctions or (is_common and pattern(rf" \w+{HYPHEN}").match(following))
     may_be_dash = gap == " " and (is_common or not _may_break_a_word(match))
     return f"{hyphen} " if is_hanging or may_be_dash else hyphen
 

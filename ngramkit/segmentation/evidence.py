@@ -50,6 +50,7 @@ POSITION = records(
     matches=np.int32,  # The first of the words that start here,
     choice=np.int32,  # and the one that gives `future`.
     letter=np.int32,
+    accents=np.int32,
     start=np.int32,  # Its bytes in the text.
     end=np.int32,
     gap=np.int8,
@@ -92,11 +93,12 @@ def read_letters(
         elif kind == APOSTROPHE:
             pending = INNER_APOSTROPHE
         elif kind <= MARK:
-            shape, fold = tables.shapes[point], tables.folds[point]
+            shape, fold, accents = tables.shapes[point], tables.folds[point], tables.accents[point]
             gap = pending
             if kind == MARK:
                 gap, shape = INSIDE, row[count - 1].shape
                 row[count - 1].end = at + width
+                row[count - 1].accents += accents
             elif pending == PLAIN or (pending == SPACE and shape != NUMERAL):
                 gap = _gap_between(row[count - 1], shape)
             elif shape == NUMERAL:
@@ -105,6 +107,7 @@ def read_letters(
                 position = row[count]
                 position.letter, position.gap, position.shape = numbers[fold & POINT_MASK], gap, shape
                 position.start, position.end, position.is_spaced = at, at + width, pending == SPACE
+                position.accents, accents = accents, 0
                 count += 1
                 fold >>= POINT_BITS
                 gap, pending = INSIDE, PLAIN

@@ -13,9 +13,11 @@ from ngramkit.language.letters import RARE_SYMBOL
 from ngramkit.native.bits import prefetch
 from ngramkit.native.jit import helper
 from ngramkit.segmentation.evidence import BESIDE_NUMBER, HUMP, INNER_APOSTROPHE, INSIDE, SEPARATOR
+from ngramkit.segmentation.states import NONE
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, TWIN, child, has_child, log_prob_of, rare_child
 from ngramkit.segmentation.word_lists import MODEL_ROOT, Tries
-from ngramkit.tokens.folding import NUMERAL
+from ngramkit.tokens.folding import NUMERAL, ONE_ACCENT
+from ngramkit.tokens.vocabulary import FIRST_WORD
 
 CURSOR = records(node=np.int32, start=np.int32, end=np.int32)
 CURSORS_PER_LETTER = 4  # At most.
@@ -89,3 +91,24 @@ def _add_match(node: Any, bonuses: Array, start: Any, end: int, matches: Array, 
     start.matches += (found - start.matches) * is_word  # If it is one, it heads the chain.
     kept: int = found + is_word
     return kept
+
+
+@helper
+def weigh_accents(tries: Tries, weights: Any, row: Array, first: int, last: int, matches: Array) -> None:
+    """Words are matched without their accents. Where any were typed, they tell `à` from `a`."""
+    in_text = 0
+    for i in range(first, last):
+        in_text += row[i].accents
+    for start in range(first, last if in_text else first):
+        index = row[start].matches
+        while index != NONE:
+            match, typed = matches[index], 0
+            for at in range(start, match.end):
+                typed += row[at].accents
+            listed = tries.accents[match.word] if match.word >= FIRST_WORD else NO_WORD
+            if typed == listed:
+                match.score += weights.accents_as_typed * (typed > 0)
+            elif listed != NO_WORD:
+                is_fewer = typed // ONE_ACCENT < listed // ONE_ACCENT
+                match.score += weights.accents_left_out if is_fewer else weights.other_accents
+            index = match.next

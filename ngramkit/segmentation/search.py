@@ -23,7 +23,7 @@ from ngramkit.segmentation.evidence import (
     style_of,
 )
 from ngramkit.segmentation.futures import estimate_futures, score_letters
-from ngramkit.segmentation.matches import CURSOR, CURSORS_PER_LETTER, MATCH, find_matches
+from ngramkit.segmentation.matches import CURSOR, CURSORS_PER_LETTER, MATCH, find_matches, weigh_accents
 from ngramkit.segmentation.states import NONE, STATE
 from ngramkit.segmentation.viterbi import best_at_end, forward
 from ngramkit.segmentation.weights import WEIGHTS, Weights
@@ -117,7 +117,7 @@ def search_one(text: Array, start: int, end: int, spacing: Spacing, tables: Tabl
     last = _read(text, start, end, tables, workspace, 0, spacing)
     if not _match(tables, workspace, last):
         return FULL
-    has_bans = estimate_futures(tables.language, workspace.row, 0, last, workspace.matches)
+    has_bans = _estimate(tables, workspace, 0, last)
     return last if _forward(tables, workspace, 0, last, has_bans, tables.beam) else FULL
 
 
@@ -154,7 +154,7 @@ def _segment_all(text: Array, offsets: Array, tables: Tables, workspace: Workspa
 
     Short texts go through each stage in groups, so that one's cache misses overlap another's work.
     """
-    row, group = workspace.row, workspace.group
+    group = workspace.group
     done = words = found.offsets[0] = 0
     while done < len(offsets) - 1:
         size = first = 0
@@ -166,7 +166,7 @@ def _segment_all(text: Array, offsets: Array, tables: Tables, workspace: Workspa
         if not _match(tables, workspace, first - 1):
             return FULL
         for k in range(size):
-            group[k].has_bans = estimate_futures(tables.language, row, group[k].first, group[k].last, workspace.matches)
+            group[k].has_bans = _estimate(tables, workspace, group[k].first, group[k].last)
         for k in range(size):
             first, last = group[k].first, group[k].last
             if not _forward(tables, workspace, first, last, group[k].has_bans, tables.beam):
@@ -225,6 +225,14 @@ def _read(text: Array, start: int, end: int, tables: Tables, workspace: Workspac
 @helper
 def _match(tables: Tables, workspace: Workspace, size: int) -> bool:
     return find_matches(tables.tries, workspace.row, size, workspace.cursors, workspace.matches)
+
+
+@helper
+def _estimate(tables: Tables, workspace: Workspace, first: int, last: int) -> bool:
+    """Finish the matches' scores, and estimate the futures. Return whether the text holds a forbidden word."""
+    row = workspace.row
+    weigh_accents(tables.tries, tables.weights[row[last].style], row, first, last, workspace.matches)
+    return estimate_futures(tables.language, row, first, last, workspace.matches)
 
 
 @helper

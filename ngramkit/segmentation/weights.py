@@ -62,6 +62,10 @@ class Weights(NamedTuple):
     three_letters: float = LEARNED
     uncommon_letter: float = LEARNED
     rare_and_short: float = LEARNED
+    wide: float = LEARNED
+    wide_past_two: float = LEARNED
+    accented: float = LEARNED
+    elided: float = LEARNED
     out_of_lexicon: float = LEARNED
     short_out_of_lexicon: float = LEARNED
     compound: float = LEARNED
@@ -70,6 +74,10 @@ class Weights(NamedTuple):
     phrase_of_pairs: float = LEARNED
     likely_apart: float = LEARNED
     unlisted_plural: float = LEARNED
+    # For a listed word in a text that has accents: they are just as it has them, fewer, or others.
+    accents_as_typed: float = LEARNED
+    accents_left_out: float = LEARNED
+    other_accents: float = LEARNED
     # For what no vocabulary lists.
     number_ending: float = LEARNED
     unit: float = LEARNED

@@ -11,24 +11,20 @@ from ngramkit.cache.array_files import Arrays, as_mapped
 from ngramkit.language.bigrams import LOWEST, language_of, tail_of
 from ngramkit.language.letters import Letters, folded_words, letter_scores, letters_of
 from ngramkit.language.model import Model
+from ngramkit.segmentation.forms import other_forms
 from ngramkit.segmentation.glue import glue_of
 from ngramkit.segmentation.traits import NO_TRAITS, NUMBER_ENDING, PHRASE, UNIT, Facts, bonuses, kinds_of
 from ngramkit.segmentation.trie import LONGEST, NO_WORD, NOWHERE, build_trie
 from ngramkit.smoothing.arrays import bigram_keys
 from ngramkit.strings import Strings
-from ngramkit.tokens.folding import folded
+from ngramkit.tokens.folding import accents_of, folded
 from ngramkit.tokens.keys import contexts_and_words
-from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
+from ngramkit.tokens.vocabulary import UNKNOWN
 
 FORBIDDEN = -2  # In place of a word's id.
 MODEL_ROOT = 0
 
-# No vocabulary lists every 1990s, 42nd or Ada's, so these endings attach to any number or word.
-NUMBER_ENDINGS = ("s", "st", "nd", "rd", "th")
-UNITS = string.ascii_lowercase  # 3d, 4k
-CLITICS = ("s", "d", "ll", "m", "re", "t", "ve")
-# Nor does it list every plural, so the commoner words may take an s.
-STEM_LOG_PROB, SHORTEST_STEM = -7.3, 4
+UNITS = string.ascii_lowercase  # Any number may take one: 3d, 4k.
 USER_LOG_PROB = -3.0  # As likely as the hundredth commonest word.
 
 # These bound what the index holds.
@@ -49,13 +45,15 @@ class Tries(NamedTuple):
     after_apostrophe: int
     users: int
     bonuses: Array  # By style of text, and kind of word.
+    accents: Array  # By word: the sum of its letters'.
 
 
 def tries_of(model: Model, words: Sequence[str], forbid: Sequence[str], weights: Array) -> tuple[Tries, Letters]:
     """The model's mapped tries; or, with words to add or forbid, a copy that has one more."""
     letters, arrays = letters_of(model), model.derived("segmentation", _build)
     after_number, after_apostrophe = arrays["roots"].tolist()
-    tries = Tries(arrays["nodes"], after_number, after_apostrophe, NOWHERE, bonuses(arrays["traits"], weights))
+    by_kind = bonuses(arrays["traits"], weights)
+    tries = Tries(arrays["nodes"], after_number, after_apostrophe, NOWHERE, by_kind, arrays["accents"])
     if not (words or forbid):
         return tries, letters
     listed = [*forbid, *words]
@@ -70,33 +68,42 @@ def _build(model: Model) -> Arrays:
     points, offsets = folded_words(model)
     spelled = letters.numbers[points]
     ids = np.where(_useful(model, spelled, offsets, log_probs), np.arange(len(log_probs)), NO_WORD)
-    facts = _facts(model, points, offsets, ids, log_probs)
+    accents = accents_of(model.spellings)
+    facts = _facts(model, points, offsets, ids, log_probs, accents)
     ids[_are_phrases(facts)] = NO_WORD
 
-    stems, plurals = _unlisted_plurals(model)
-    of_plurals = Facts(*(column[stems] for column in facts))._replace(is_unlisted_plural=np.ones(len(stems), bool))
-    facts = Facts(*map(np.append, facts, of_plurals))
+    settings = model.settings
+    stems, forms, is_plural = other_forms(model)
+    of_forms = Facts(*(column[stems] for column in facts))._replace(is_unlisted_plural=is_plural)
+    facts = Facts(*map(np.append, facts, of_forms))
     kinds, traits = kinds_of(facts)
-    points, ends = folded(plurals)
+    points, ends = folded(forms)
     words = build_trie(
         np.append(spelled, letters.numbers[points]),
         np.append(offsets, offsets[-1] + ends[1:]),
-        np.append(ids, np.full(len(stems), UNKNOWN)),
+        np.append(ids, np.where(is_plural, UNKNOWN, ids[stems])),
         facts.log_prob,
         kinds,
     )
-    ending_kinds = np.repeat([NUMBER_ENDING, UNIT], [len(NUMBER_ENDINGS), len(UNITS)])
-    endings = _trie(letters, [*NUMBER_ENDINGS, *UNITS], UNKNOWN, 0.0, ending_kinds)
+    number_endings = settings.number_endings.split()
+    ending_kinds = np.repeat([NUMBER_ENDING, UNIT], [len(number_endings), len(UNITS)])
+    endings = _trie(letters, [*number_endings, *UNITS], UNKNOWN, 0.0, ending_kinds)
     endings["word"][0] = UNKNOWN  # The number alone.
-    nodes, roots = _joined(words, endings, _trie(letters, CLITICS, UNKNOWN, 0.0, NO_TRAITS))
-    return {"nodes": nodes, "roots": np.array(roots), "traits": traits, "tail": np.array(tail_of(model))}
+    nodes, roots = _joined(words, endings, _trie(letters, settings.clitics.split(), UNKNOWN, 0.0, NO_TRAITS))
+    return {
+        "nodes": nodes,
+        "roots": np.array(roots),
+        "traits": traits,
+        "tail": np.array(tail_of(model)),
+        "accents": accents,
+    }
 
 
 def tail(model: Model) -> float:
     return float(model.derived("segmentation", _build)["tail"].item())
 
 
-def _facts(model: Model, points: Array, offsets: Array, ids: Array, log_probs: Array) -> Facts:
+def _facts(model: Model, points: Array, offsets: Array, ids: Array, log_probs: Array, accents: Array) -> Facts:
     """A word of the lexicon is never glued. In a model without one, any word may be."""
     spelled, lengths = letters_of(model).numbers[points], np.diff(offsets)
     is_wide = np.append(points, 0)[offsets[:-1]] >= FIRST_WIDE
@@ -108,9 +115,19 @@ def _facts(model: Model, points: Array, offsets: Array, ids: Array, log_probs: A
     suspects = np.flatnonzero((ids != NO_WORD) & ~is_right & (lengths >= SHORTEST_GLUED) & (lengths <= LONGEST))
     glue = glue_of(pieces, language_of(model), spelled, offsets, suspects)
     out_of_lexicon = ~is_right & is_right.any()
-    apart, is_plural = glue.log_prob - log_probs, np.zeros(len(ids), bool)
+    is_elided = np.zeros(len(ids), bool)
+    is_elided[model.ids(model.settings.elisions.split())] = True
     return Facts(
-        log_probs, letters, out_of_lexicon, glue.pieces, glue.is_of_pairs & (glue.shortfall <= 1), apart, is_plural
+        log_prob=log_probs,
+        letters=letters,
+        is_wide=is_wide,
+        is_accented=accents > 0,
+        is_elided=is_elided,
+        out_of_lexicon=out_of_lexicon,
+        pieces=glue.pieces,
+        is_of_pairs=glue.is_of_pairs & (glue.shortfall <= 1),
+        apart=glue.log_prob - log_probs,
+        is_unlisted_plural=np.zeros(len(ids), bool),
     )
 
 
@@ -144,21 +161,6 @@ def _useful(model: Model, spelled: Array, offsets: Array, log_probs: Array) -> A
     drawn_out = owners[runs_of_four + 4 <= offsets[owners + 1]]
     useful[drawn_out[log_probs[drawn_out] < DRAWN_OUT_BELOW]] = False
     return useful
-
-
-def _unlisted_plurals(model: Model) -> tuple[Array, Strings]:
-    """The words that may take an s and are not listed with one, and those forms."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    words = model.spellings.to_arrow().cast(pa.string())
-    fits = (np.diff(model.spellings.offsets) >= SHORTEST_STEM) & ~np.asarray(pc.ends_with(words, "s"))
-    fits &= model.arrays.unigrams["log_prob"] > STEM_LOG_PROB
-    stems = FIRST_WORD + np.flatnonzero(fits[FIRST_WORD:])
-    plurals = pc.binary_join_element_wise(words.take(stems), "s", "")
-    # `find_words` would have to be compiled again for a mapped table, and the first run waits for this.
-    unlisted = np.flatnonzero(~np.asarray(pc.is_in(plurals, words.filter(pc.is_in(words, plurals)))))
-    return stems[unlisted], Strings.from_arrow(plurals.take(unlisted))
 
 
 def _in_bigrams(model: Model) -> Array:

@@ -9,8 +9,9 @@ import pyarrow as pa
 from ngramkit.counting.job import TASK_MEMORY, Job, min_counts_for, publish_counts
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model
+from ngramkit.locales.settings import settings_of
 from ngramkit.memory import parse_size
-from ngramkit.segmenter import Segmenter
+from ngramkit.segmenter import Segmenter, run_cutter
 from ngramkit.spark.engine import SparkEngine
 from ngramkit.spark.session import Column, DataFrame, one_line_errors
 from ngramkit.spark.stages import described
@@ -29,6 +30,8 @@ def count(
     min_count: int | Sequence[int] = 1,
     dedupe: bool = False,
     min_words: int = 0,
+    language: str | None = None,
+    segment_with: Model | Location | None = None,
     memory: int | str = TASK_MEMORY,
     overwrite: bool = False,
     text_bytes: int | None = None,
@@ -44,12 +47,13 @@ def count(
         listed = ", ".join(f"{name} ({kind})" for name, kind in types.items())
         raise NgramkitError(f"the DataFrame has no string column {column!r} among {listed}; choose one with column=")
     texts = df.select(functions.col(f"`{column.replace('`', '``')}`").alias("text"))
+    settings, cut_runs = settings_of(language), None if segment_with is None else run_cutter(segment_with)
     inputs = [Place.parse(name) for name in df.inputFiles() if name.startswith("file:")]
     with drafting(Place.parse(output), inputs, overwrite) as draft:
         if text_bytes is None:
             with one_line_errors(), described(texts, "measure the column"):
                 text_bytes = texts.select(functions.sum(functions.octet_length("text"))).collect()[0][0] or 0
-        job = Job(draft.folder, min_counts, limit, dedupe, min_words)
+        job = Job(draft.folder, min_counts, limit, dedupe, min_words, settings, cut_runs)
         job, report = SparkEngine(lambda: df.sparkSession).run_on_column(job, texts, text_bytes)
         return publish_counts(draft, report.manifest(job), f"column {column!r}")
 

@@ -166,6 +166,13 @@ def add_join(
 
 
 @helper
+def is_closed(dictionary: Dictionary, candidate: Any) -> bool:
+    """Where compounds are written as one word, two words with a slip in them are taken for one."""
+    closed: bool = dictionary.grammar.joins_compounds and candidate.distance > 0
+    return closed
+
+
+@helper
 def set_keep(word: Any, candidate: Any) -> None:
     _set(candidate, KEEP, 0, 0, word.log_prob, 0.0)
 

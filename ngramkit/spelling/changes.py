@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ngramkit.locales.settings import DOT_ABOVE, NEUTRAL, Settings
+
 
 class Change(NamedTuple):
     start: int  # In characters of the text as typed.
@@ -12,11 +14,11 @@ class Change(NamedTuple):
     confidence: float
 
     @classmethod
-    def of(cls, text: str, start: int, end: int, spelling: str, confidence: float) -> "Change":
+    def of(cls, text: str, start: int, end: int, spelling: str, confidence: float, settings: Settings) -> "Change":
         """The change of `text[start:end]` to a spelling in lower case."""
         typed = text[start:end]
-        is_join = " " in typed
-        return cls(start, end, typed, typed.replace(" ", "") if is_join else styled_like(typed, spelling), confidence)
+        replacement = typed.replace(" ", "") if " " in typed else styled_like(typed, spelling, settings)
+        return cls(start, end, typed, replacement, confidence)
 
 
 class Doubt(NamedTuple):
@@ -43,10 +45,13 @@ class Corrected(str):
         return corrected
 
 
-def styled_like(typed: str, word: str) -> str:
-    """The lower-case `word` with the capitals and the kind of apostrophe that `typed` has."""
+def styled_like(typed: str, word: str, settings: Settings = NEUTRAL) -> str:
+    """The lower-case `word` with the capitals and the kind of apostrophe that `typed` has. It may be several."""
+    word = settings.with_elisions_joined(word)
     word = word.replace("'", "’") if "’" in typed else word
     if typed.isupper() and len(typed) > 1:
-        return word.upper()
-    is_capital_displaced = typed[1:2].isupper() and typed[1].lower() == word[:1]  # As in oLndon.
-    return word[:1].title() + word[1:] if typed[:1].isupper() or is_capital_displaced else word
+        word = settings.upper(word)
+    elif typed[:1].isupper() or (typed[1:2].isupper() and typed[1].lower() == word[:1]):  # As in oLndon.
+        word = settings.capitalize(word)
+    # A model that was counted with no language has each İ as an i and a dot.
+    return word.replace(f"I{DOT_ABOVE}", "İ").replace(f"i{DOT_ABOVE}", "i")

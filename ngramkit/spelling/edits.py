@@ -13,6 +13,7 @@ import numpy as np
 from ngramkit.arrays import Array
 from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.jit import helper
+from ngramkit.tokens.folding import FOLDED_AWAY
 
 EDGE = " "
 EDGE_LETTER = 1  # Letter 0 is any that the lexicon lacks.
@@ -80,7 +81,7 @@ def _usual_slips(letters: str) -> dict[tuple[str, str], float]:
 
 def plain(letter: str) -> str:
     """The letter without its accents."""
-    parts = unicodedata.normalize("NFD", letter)
+    parts = unicodedata.normalize("NFD", letter).translate(FOLDED_AWAY)
     return parts[0] if all(map(unicodedata.combining, parts[1:])) else letter
 
 

@@ -13,7 +13,7 @@ from ngramkit.language.bigrams import Language, link
 from ngramkit.native.bits import popcount
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
-from ngramkit.spelling.candidates import JOIN, KEEP, SPLIT
+from ngramkit.spelling.candidates import JOIN, KEEP, SPLIT, is_closed
 from ngramkit.spelling.context import Neighbours, trigram_gain, word_after, word_before
 from ngramkit.spelling.deletes import SET_MASK
 from ngramkit.spelling.edits import COMMON_LETTERS
@@ -41,7 +41,8 @@ OF_THE_TEXT = [
 OF_THE_WORD = [
     *("typed_log_prob", "above_rarest", "is_counted", "is_right", "spelling", "suspicion", "rivals"),  # To the model.
     "is_listed_slip",
-    *("length", "is_short", "drawn_out", "is_foreign", "stem", "is_possessive"),  # Its letters.
+    *("length", "is_short", "drawn_out", "is_foreign", "is_possessive"),  # Its letters.
+    *("stem", "ending", "as_compound"),  # How it may be made of other words.
     *("is_capitalised", "is_name", "is_in_capitals", "is_mixed_case"),  # Its case.
     *("is_alone", "opens_text", "ends_text", "is_hyphenated", "after_punctuation", "before_punctuation"),  # Its place.
     *("capital_before", "capital_after", "unknown_before", "unknown_after", "doubt_before", "doubt_after"),
@@ -53,14 +54,15 @@ OF_THE_CANDIDATE = [
     *("channel", "distance", "growth", "stray_letters", "lacking_letters"),  # How far it is from what was typed.
     *("shared_start", "shared_end", "same_start", "same_end", "is_longer_at_end", "is_at_capital"),  # Where.
     *("same_first_sound", "same_sounds", "is_swap", "is_beside_key", "is_doubling", "is_of_vowels", "is_like_sound"),
-    "is_listed_fix",
-    *("pieces", "shortest_piece", "rarest_piece"),  # Of a split or a join.
+    *("is_listed_fix", "accents_gained", "same_but_accents"),
+    *("pieces", "shortest_piece", "rarest_piece", "is_closed"),  # Of a split or a join.
 ]
 NAMES = [*OF_THE_MODEL, *OF_THE_TEXT, *OF_THE_WORD, *OF_THE_CANDIDATE]
 SHARED = len(NAMES) - len(OF_THE_CANDIDATE)  # The first features are the same for all of a word's candidates.
 FEATURES = records(**dict.fromkeys(NAMES, np.float64))
 
 PRIOR_WORDS = 3  # Added to a text's length, so that a short one's rates stay low.
+ENDINGS_SCALE = 10_000
 LONG_TEXT, LONG_WORD, SHORT_WORD, MANY = 100, 16, 3, 6  # Past these, more tells nothing.
 
 
@@ -93,9 +95,10 @@ def describe_word(dictionary: Dictionary, words: Array, i: int, typed: Typed, ou
     out.suspicion, out.is_listed_slip = word.suspicion, word.listed_fix != NO_ENTRY
     out.drawn_out = min(typed.dropped, SHORT_WORD)
     out.stem = word.stem / word.letters if word.stem else 0.0
+    out.ending, out.as_compound = math.log10(1 + ENDINGS_SCALE * word.ending_share), word.as_compound
     out.is_foreign = typed.foreign > 0
     out.is_capitalised, out.is_in_capitals = word.case == CAPITALISED, word.case == CAPITALS
-    out.is_name = word.case == CAPITALISED and word.gap < SENTENCE_END
+    out.is_name = word.case == CAPITALISED and word.gap < SENTENCE_END and not dictionary.grammar.capitalises_nouns
     out.is_mixed_case, out.is_possessive = word.case == MIXED_CASE, word.is_possessive
     out.is_alone = word.gap == gap_after == EDGE
     out.opens_text, out.ends_text = word.gap == EDGE, gap_after == EDGE
@@ -147,11 +150,12 @@ def recurs(entries: Entries, words: Array, i: int, count: int, candidate: Any) -
 
 
 @helper
-def describe_pieces(entries: Entries, candidate: Any, out: Any) -> None:
+def describe_pieces(dictionary: Dictionary, candidate: Any, out: Any) -> None:
+    out.is_closed = is_closed(dictionary, candidate)
     out.pieces, out.distance = min(candidate.pieces, MANY), candidate.distance
     out.shortest_piece = MANY
     for k in range(candidate.pieces):
-        row = entries.rows[candidate.entries[k]]
+        row = dictionary.entries.rows[candidate.entries[k]]
         out.shortest_piece = min(out.shortest_piece, row.length)
         out.rarest_piece = min(out.rarest_piece, row.log_prob)
 
@@ -184,6 +188,7 @@ def describe_edit(entries: Entries, search: Search, typed: Typed, word: Any, can
     out.stray_letters = popcount(typed.outline & ~row.outline & SET_MASK)
     out.lacking_letters = popcount(row.outline & ~typed.outline & SET_MASK)
     out.is_at_capital = word.case == MIXED_CASE and start <= word.last_capital < typed.size - end
+    _describe_accents(entries, ours, typed.size, row, out)
     if candidate.distance != 1:
         return
     before, struck, meant = ours[start], ours[1 + start], letters[row.start + 1 + start]
@@ -197,6 +202,17 @@ def describe_edit(entries: Entries, search: Search, typed: Typed, word: Any, can
         out.is_beside_key = _are_neighbours(entries, struck, meant)
         out.is_like_sound = entries.sounds[struck] == entries.sounds[meant]
         out.is_of_vowels = entries.sounds[struck] == entries.sounds[meant] == VOWEL
+
+
+@helper
+def _describe_accents(entries: Entries, typed: Array, size: int, row: Any, out: Any) -> None:
+    unaccented, gained, is_same = entries.unaccented, 0, size == row.length
+    for k in range(1, size + 1):
+        gained -= unaccented[typed[k]] != typed[k]
+        is_same = is_same and unaccented[typed[k]] == unaccented[entries.letters[row.start + k]]
+    for k in range(row.start + 1, row.start + row.length + 1):
+        gained += unaccented[entries.letters[k]] != entries.letters[k]
+    out.accents_gained, out.same_but_accents = min(max(gained, -1), 1), is_same
 
 
 @helper

@@ -4,13 +4,15 @@ from functools import cache
 from typing import Any
 
 from ngramkit.arrays import Array
+from ngramkit.cache.array_files import Arrays
 from ngramkit.cache.indexes import cached
+from ngramkit.locales.settings import DOT_ABOVE
 from ngramkit.native.jit import helper
 from ngramkit.strings import NEWLINE, decode, start_of_previous
 from ngramkit.tokens.characters import classify
 
 # What a character tells.
-OTHER, WHITESPACE, OTHER_LETTER, LATIN_LETTER, CODE_SIGN, DOT_OR_COLON, STAR, HYPHEN, DAMAGE = range(9)
+OTHER, WHITESPACE, OTHER_LETTER, LATIN_LETTER, CODE_SIGN, DOT_OR_COLON, STAR, HYPHEN, DAMAGE, UNSPACED = range(10)
 SIGNS = {
     OTHER_LETTER: r"\p{L}\p{M}",
     LATIN_LETTER: r"\p{Latin}\u0300-\u036f",
@@ -22,15 +24,21 @@ SIGNS = {
     HYPHEN: r"\-\u2010\u2011\u00ad",
 }
 OPEN_PARENTHESIS, CLOSE_PARENTHESIS, CLOSE_BRACKET, FULL_STOP = b"()]."
-DOTTED_CAPITAL = ord("İ")
+COMBINING_DOT = ord(DOT_ABOVE)
 LONGEST_LABEL = 4  # As in viii.
 ROMAN_I, ROMAN_V, ROMAN_X = b"ivx"
 
 
 @cache
-def signs() -> Array:
+def signs(unspaced_scripts: str) -> Array:
     """What each code point tells."""
-    return cached("signs", "", "", lambda: {"signs": classify(SIGNS)})["signs"]
+
+    def build() -> Arrays:
+        signs = classify(SIGNS)
+        signs[(signs == OTHER_LETTER) & (classify({1: unspaced_scripts}) > 0)] = UNSPACED
+        return {"signs": signs}
+
+    return cached("signs", unspaced_scripts, "", build)["signs"]
 
 
 @helper
@@ -102,26 +110,24 @@ def is_list_label(text: Array, normal: Array, word: Any, first: int, stop: int) 
 
 
 @helper
-def mixes_scripts(text: Array, signs: Array, word: Any) -> bool:
-    """Whether it has Latin letters and others, as where a formula's symbol has lost its spaces."""
-    at, has_latin, has_other = word.start, False, False
+def is_of_no_one_alphabet(text: Array, signs: Array, word: Any) -> bool:
+    """Whether it is in a script without spaces, and so may be a clause; or has both Latin letters and others."""
+    at, has_latin, has_other, has_unspaced = word.start, False, False, False
     while at < word.end:
         point, width = decode(text, at)
         has_latin |= signs[point] == LATIN_LETTER
         has_other |= signs[point] == OTHER_LETTER
+        has_unspaced |= signs[point] == UNSPACED
         at += width
-    return has_latin and has_other
+    return has_unspaced or (has_latin and has_other)
 
 
 @helper
-def has_dotted_capital(text: Array, word: Any) -> bool:
-    """Whether it has the Turkish İ, whose small letter depends on the language."""
-    at = word.start
-    while at < word.end:
-        point, width = decode(text, at)
-        if point == DOTTED_CAPITAL:
+def has_stray_dot(normal: Array, word: Any) -> bool:
+    """Whether it has a Turkish İ that the model's language lacks, so that its small form is an i and a dot."""
+    for at in range(word.normal_start, word.normal_end - 1):
+        if normal[at] == ROMAN_I and decode(normal, at + 1)[0] == COMBINING_DOT:
             return True
-        at += width
     return False
 
 

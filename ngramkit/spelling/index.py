@@ -10,20 +10,23 @@ from ngramkit.arrays import Array, read_only
 from ngramkit.cache.bundles import frozen
 from ngramkit.language.bigrams import LOWEST_FEATURE, tail_of
 from ngramkit.language.model import Model
+from ngramkit.locales.settings import ANY_ENDING, Settings
 from ngramkit.native.jit import kernel
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
-from ngramkit.spelling.edits import COMMON_LETTERS, EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
+from ngramkit.spelling.edits import COMMON_LETTERS, DOUBLING, EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
 from ngramkit.spelling.keyboard import neighbouring_keys
 from ngramkit.spelling.nearby import NEAR, Breadth, Search, find_nearby, read_word, typing_log_prob
 from ngramkit.spelling.obscenities import are_obscene
 from ngramkit.spelling.sounds import sound_key, sound_out, sounds_of
-from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, ENTRY, FORBIDDEN, NO_ENTRY, Dictionary, Entries
+from ngramkit.spelling.suspects import LONGEST_ENDING
+from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, ENTRY, FORBIDDEN, NO_ENTRY, Dictionary, Entries, Grammar
+from ngramkit.spelling.variants import mere_variants, stand_in_rules, variants_of
 from ngramkit.storage.extras import has_extra, read_extra
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import Strings
 from ngramkit.threads import in_threads
 from ngramkit.tokens.characters import CODE_POINTS
-from ngramkit.tokens.definition import WORD, normalize, pattern
+from ngramkit.tokens.definition import WORD, pattern
 from ngramkit.tokens.folding import code_points
 from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary, WordTable
 
@@ -34,11 +37,14 @@ NEAR_PREFIX, FAR_PREFIX = 7, 6
 UNLISTED_LOG_PROB, USER_LOG_PROB = -9.0, -5.0
 WORDS_AT_ONCE = 1 << 14
 
-# A rare word is taken for a typo of one an edit away that is this many times commoner.
+# A rare word is taken for a typo of one that is this many times commoner, and an edit away, or two likely ones.
 TYPO_RATIO, SHORT_TYPO_RATIO, SHORT = 20, 100, 4
 RARE_COUNT, RARE_SHARE = 5, 2e-6
 
+SURVEYED_FOR_ENDINGS, FEWEST_WITH_ENDING = 50_000, 3
+
 ONE_EDIT = Breadth(most=4, beam=2.0, reach=1)
+TYPO = Breadth(most=4, beam=2.0, reach=NEAR)
 CONFUSED = Breadth(most=2 * CONFUSIONS, beam=3.0, reach=NEAR)
 UNLIKELIEST_CONFUSION = -7.0  # Against the word as typed, out of context. No neighbours make up for more.
 LEAST_OVERSHADOWED = -4.0
@@ -60,14 +66,15 @@ class Listed(NamedTuple):
 
 
 def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str]) -> Dictionary:
-    own, banned = set(map(normalize, added)), set(map(normalize, forbidden))
+    settings = model.settings
+    own, banned = set(map(settings.normalize, added)), set(map(settings.normalize, forbidden))
     clean, regional = clean_words(model)
     lexicon = _listed(model, (clean | own) - banned, own)
     rare = _listed(model, _commonest(model, MOST_WITH_RARE) - clean - own - banned, set())
     listed, in_lexicon = lexicon.followed_by(rare), len(lexicon.words)
     is_users = np.array([word in own for word in listed.words], bool)
     is_offered = is_users | ~np.array(are_obscene(model, listed.words), bool)
-    entries = _entries(listed, in_lexicon, is_offered, rules_of(model.stored))
+    entries = _entries(listed, in_lexicon, is_offered, _all_rules(model))
 
     without_rare = frozen(entries._replace(rare=NO_DELETES))
     entries.rows["is_users"] = is_users
@@ -76,20 +83,20 @@ def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str
     entry_of[model.ids(forbidden)] = FORBIDDEN
     entry_of[listed.ids] = np.arange(len(listed.ids))
     entry_of[:FIRST_WORD] = NO_ENTRY
-    numbered = Vocabulary(in_lexicon)
-    numbered.add(Strings.of(lexicon.words))
-    misspellings, mended = _misspellings(model.stored, listed, entries.rows["is_offered"])
+    misspellings, mended = _misspellings(model, listed, entries.rows["is_offered"], in_lexicon)
     return Dictionary(
         entries,
         spellings=Strings.of(listed.words),
-        lexicon=numbered.table,
+        lexicon=_numbered(lexicon.words),
         entry_of=entry_of,
         misspellings=misspellings,
         mended=mended,
         confusions=_confusions(without_rare, lexicon, regional),
+        grammar=_grammar(settings, lexicon.words),
         rarest=max(float(model.arrays.unigrams["log_prob"][-1]), LOWEST_FEATURE),
         tail=tail_of(model),
         is_curated=has_extra(model.stored, "lexicon"),
+        has_hunspell=has_extra(model.stored, "hunspell"),
     )
 
 
@@ -99,10 +106,14 @@ def rules_of(stored: Stored) -> Rules:
     return {} if table is None else {(a, b): p for a, b, p in zip(*table.to_pydict().values(), strict=True)}
 
 
+def _all_rules(model: Model) -> Rules:
+    return {**stand_in_rules(model.settings), **rules_of(model.stored)}
+
+
 def clean_words(model: Model) -> tuple[set[str], set[str]]:
     """The model's lexicon, and the regional spellings in it."""
     if (table := read_extra(model.stored, "lexicon")) is None:
-        return set(_counted_words(model, rules_of(model.stored))), set()
+        return _counted_words(model, _all_rules(model)), set()
     return set(table["word"].to_pylist()), set(table["word"].filter(table["regional"]).to_pylist())
 
 
@@ -132,32 +143,58 @@ def _find_all(
             found.channel = typing_log_prob(entries, search, typed, near.entry)
 
 
-def _misspellings(stored: Stored, listed: Listed, is_offered: Array) -> tuple[WordTable, Array]:
-    """The model's known misspellings of words that may be offered, and each one's entry."""
-    table = read_extra(stored, "misspellings")
-    pairs = [] if table is None else zip(table["typed"].to_pylist(), table["intended"].to_pylist(), strict=True)
+def _misspellings(model: Model, listed: Listed, is_offered: Array, in_lexicon: int) -> tuple[WordTable, Array]:
+    """The known misspellings of words that may be offered, and each one's entry."""
+    if (table := read_extra(model.stored, "misspellings")) is None:
+        known = {typed: words[0] for typed, words in variants_of(listed.words[:in_lexicon], model.settings).items()}
+    else:
+        known = dict(zip(table["typed"].to_pylist(), table["intended"].to_pylist(), strict=True))
     entry_of = {listed.words[entry]: entry for entry in np.flatnonzero(is_offered).tolist()}
-    mended = {typed: entry_of[intended] for typed, intended in pairs if intended in entry_of}
-    numbered = Vocabulary(len(mended))
-    numbered.add(Strings.of(mended))
-    return numbered.table, np.array([NO_ENTRY] * FIRST_WORD + [*mended.values()], np.int32)
+    mended = {typed: entry_of[intended] for typed, intended in known.items() if intended in entry_of}
+    return _numbered([*mended]), np.array([NO_ENTRY] * FIRST_WORD + [*mended.values()], np.int32)
+
+
+def _grammar(settings: Settings, lexicon: list[str]) -> Grammar:
+    surveyed, known = lexicon[:SURVEYED_FOR_ENDINGS], set(lexicon)
+    sizes = range(1, LONGEST_ENDING + 1)
+    tallies = Counter(word[-size:] for word in surveyed for size in sizes if word[:-size] in known)
+    shares = {ending: tally / len(surveyed) for ending, tally in tallies.items() if tally >= FEWEST_WITH_ENDING}
+    name_endings = settings.name_endings.split()
+    return Grammar(
+        endings=_numbered([*shares]),
+        ending_shares=np.array([0.0] * FIRST_WORD + [*shares.values()]),
+        name_endings=_numbered(name_endings),
+        has_name_endings=bool(name_endings),
+        takes_any_ending=ANY_ENDING in name_endings,
+        capitalises_nouns=settings.capitalises_nouns,
+        joins_compounds=settings.joins_compounds,
+    )
+
+
+def _numbered(words: list[str]) -> WordTable:
+    vocabulary = Vocabulary(len(words))
+    vocabulary.add(Strings.of(words))
+    return vocabulary.table
 
 
 def _commonest(model: Model, most: int) -> set[str]:
     return set(model.spellings.part(FIRST_WORD, min(model.spellings.size, most)).to_list())
 
 
-def _counted_words(model: Model, rules: Rules) -> list[str]:
+def _counted_words(model: Model, rules: Rules) -> set[str]:
     """A lexicon for a model that has none: its words, less those that look like its corpus's typos."""
     listed = _listed(model, _commonest(model, MOST_WORDS), set())
     counts = model.word_counts[listed.ids]
     rare = np.flatnonzero(counts <= max(RARE_COUNT, RARE_SHARE * model.word_counts.sum()))
     suspects = listed.take(rare).words
     entries = frozen(_entries(listed, len(counts), np.ones(len(counts), bool), rules))
-    found = nearby_all(suspects, len(counts), entries, ONE_EDIT._replace(beam=np.inf))
-    commonest = np.where(found["distance"] == 1, counts[found["entry"]], 0).max(axis=1, initial=0)
+    found = nearby_all(suspects, len(counts), entries, TYPO)
+    is_near = (found["distance"] == 1) | ((found["distance"] > 1) & (found["channel"] >= 2 * DOUBLING - 0.1))
+    commonest = np.where(is_near, counts[found["entry"]], 0).max(axis=1, initial=0)
     ratios = np.array([TYPO_RATIO if len(word) > SHORT else SHORT_TYPO_RATIO for word in suspects])
-    return listed.take(np.delete(np.arange(len(counts)), rare[commonest >= ratios * counts[rare]])).words
+    typos = listed.take(rare[commonest >= ratios * counts[rare]]).words
+    variants = mere_variants(dict(zip(listed.words, counts.tolist(), strict=True)), model.settings)
+    return set(listed.words).difference(typos, variants)
 
 
 def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
@@ -195,6 +232,7 @@ def _entries(listed: Listed, in_lexicon: int, is_offered: Array, rules: Rules) -
         letters,
         numbers,
         sounds,
+        numbers[[0, *(ord(plain(letter)) for letter in alphabet)]],
         _are_neighbours(numbers),
         near=build_deletes(spelled[right], right, rows["outline"], NEAR),
         far=build_deletes(sounded[right[:FAR_WORDS], :FAR_PREFIX], right[:FAR_WORDS], rows["outline"], 1),

@@ -20,7 +20,8 @@ def knowledge_of(
 ) -> Knowledge:
     dictionary = dictionary_of(model, added, forbidden)
     network = network_of(model) if network is None else frozen(network)
-    return Knowledge(characters(), signs(), model.words, language_of(model), letters_of(model), dictionary, network)
+    own_signs = signs(model.settings.unspaced_scripts)
+    return Knowledge(characters(), own_signs, model.words, language_of(model), letters_of(model), dictionary, network)
 
 
 def dictionary_of(model: Model, added: Sequence[str], forbidden: Sequence[str]) -> Dictionary:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ngramkit.arrays import Array
 from ngramkit.batches import check_sizes
+from ngramkit.locales.settings import Settings
 from ngramkit.native.jit import Bound, interpretable
 from ngramkit.spelling.proofreading import (
     EXAMPLES,
@@ -37,12 +38,12 @@ class Answers(NamedTuple):
 
 
 class Proofreader:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self.knowledge = knowledge
+    def __init__(self, knowledge: Knowledge, settings: Settings) -> None:
+        self.knowledge, self.settings = knowledge, settings
         self._idle: list[_Desk] = []  # Batches run in new threads, so these are not kept by thread.
 
     def one(self, text: str, wanted: int) -> list[Answer]:
-        desk, count = self._run(wanted, _encoded(text) + END)
+        desk, count = self._run(wanted, _encoded(text, self.settings) + END)
         answers = [
             (row.probability, row.start, row.end, desk.spellings[row.spelling_start : row.spelling_end].decode())
             for row in desk.rows[:count]
@@ -51,7 +52,7 @@ class Proofreader:
         return answers
 
     def many(self, texts: Strings, wanted: int) -> Answers:
-        desk, count = self._run(wanted, _encoded_all(texts))
+        desk, count = self._run(wanted, _encoded_all(texts, self.settings))
         rows = desk.workspace.answers[:count].copy()
         offsets = np.append(0, rows["spelling_end"]).astype(np.int64)
         spellings = Strings(desk.workspace.spellings[: offsets[-1]].copy(), offsets)
@@ -102,14 +103,15 @@ def _larger_rooms(texts: bytes, wanted: int) -> Iterator[Room]:
         size, answers = 2 * size, 2 * answers
 
 
-def _encoded(text: str) -> bytes:
-    if text.isascii():
+def _encoded(text: str, settings: Settings) -> bytes:
+    if text.isascii() and not settings.changes_tokens:
         return text.encode()
-    normal = normalize_text(text).translate(LIGATURES)
+    text = settings.with_elisions_apart(text)
+    normal = normalize_text(settings.with_own_letters(text)).translate(LIGATURES)
     return text.encode("utf-8", SURROGATES) + NORMAL + normal.encode("utf-8", SURROGATES)
 
 
-def _encoded_all(texts: Strings) -> bytes:
-    if texts.data.max(initial=0) > MAX_ASCII:
-        return b"".join(_encoded(text) + END for text in texts.to_list())
+def _encoded_all(texts: Strings, settings: Settings) -> bytes:
+    if settings.changes_tokens or texts.data.max(initial=0) > MAX_ASCII:
+        return b"".join(_encoded(text, settings) + END for text in texts.to_list())
     return np.insert(texts.data, texts.offsets[1:], END_OF_TEXT).tobytes()

@@ -21,6 +21,7 @@ from ngramkit.spelling.candidates import (
     SPLIT,
     add_confusions,
     add_join,
+    is_closed,
     set_keep,
 )
 from ngramkit.spelling.choice import choose, likeliest
@@ -252,7 +253,7 @@ def _describe(known: Knowledge, work: Workspace, text: Text, noise: Noise, i: in
         if candidate.kind == EDIT:
             describe_edit(dictionary.entries, work.search, typed, word, candidate, out)
         elif candidate.kind == SPLIT:
-            describe_pieces(dictionary.entries, candidate, out)
+            describe_pieces(dictionary, candidate, out)
         elif candidate.kind == JOIN:
             describe_join(dictionary, language, around, words[i + 1], candidate, out)
     describe_rivalry(work.candidates, size, features, row)
@@ -278,7 +279,7 @@ def _write_answer(dictionary: Dictionary, work: Workspace, number: int, i: int, 
     answer.start, answer.end = work.words[i].first_character, work.words[i + (candidate.kind == JOIN)].end_character
     answer.spelling_start = size
     for k in range(candidate.pieces):
-        if k:
+        if k and not is_closed(dictionary, candidate):
             work.spellings[size] = BLANK
             size += 1
         for byte in range(spellings.offsets[candidate.entries[k]], spellings.offsets[candidate.entries[k] + 1]):

@@ -1,7 +1,7 @@
 """`ngramkit.Speller`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -11,14 +11,15 @@ from ngramkit.batches import ArrowTexts, Texts, arrow_strings, each_part, groupe
 from ngramkit.errors import NgramkitError, check_top
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
-from ngramkit.spelling.candidates import KEEP
+from ngramkit.spelling.candidates import KEEP, SPLIT
 from ngramkit.spelling.changes import Change, Corrected, Doubt, styled_like
+from ngramkit.spelling.hunspell import Hunspell
 from ngramkit.spelling.knowledge import knowledge_of
 from ngramkit.spelling.proofreader import Proofreader
 from ngramkit.spelling.proofreading import CHANGES, EXAMPLES
 from ngramkit.storage.places import Location
 from ngramkit.strings import Strings
-from ngramkit.tokens.definition import WORD, normalize, pattern
+from ngramkit.tokens.definition import WORD, pattern
 from ngramkit.tokens.vocabulary import FIRST_WORD, find_words
 
 if TYPE_CHECKING:
@@ -59,17 +60,19 @@ class Speller:
             raise NgramkitError(f"--threshold {threshold}: give a probability, from 0 to 1")
         self.model, self.threshold = as_model(model), threshold
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
-        self.forbidden = frozenset(map(normalize, self._forbid))
-        self.proofreader = Proofreader(knowledge_of(self.model, self._words, self._forbid))
+        self._settings = self.model.settings
+        self.forbidden = frozenset(map(self._settings.normalize, self._forbid))
+        self.proofreader = Proofreader(knowledge_of(self.model, self._words, self._forbid), self._settings)
+        self._has_hunspell = self.proofreader.knowledge.dictionary.has_hunspell
 
     def correct(self, text: str) -> Corrected:
         """`text` with its spelling fixed, and all else as it was."""
         changes = [
-            Change.of(text, start, end, spelling, probability)
+            Change.of(text, start, end, spelling, probability, self._settings)
             for probability, start, end, spelling in self.proofreader.one(text, CHANGES)
             if probability >= self.threshold
         ]
-        return Corrected.of(text, changes)
+        return Corrected.of(text, [*filter(self._is_needed, changes)])
 
     @overload
     def correct_many(self, texts: ArrowTexts) -> "pa.Array": ...
@@ -84,12 +87,12 @@ class Speller:
     def suggest(self, word: str, top: int = 5) -> list[Suggestion]:
         """The likeliest spellings of `word`, in its case pattern. A right word comes first itself."""
         word = word.strip()
-        if not _is_one_word(word):
+        if not _is_one_word(word) or self._is_unlisted_form(word):
             check_top(top)
             return [Suggestion(word, 1.0)] if word else []
         return [
-            Suggestion(_shown(word, end, spelling), probability)
-            for probability, _, end, spelling in self.proofreader.one(word, _wanted(top))
+            Suggestion(self._shown(word, end, spelling), probability)
+            for probability, _, end, spelling in self.proofreader.one(self._settings.after_elisions(word), _wanted(top))
         ]
 
     @overload
@@ -103,7 +106,8 @@ class Speller:
         return run_batch(words, partial(self._suggestions, _wanted(top)), _as_lists, _as_arrow, PART_BYTES)
 
     def is_in_lexicon(self, word: str) -> bool:
-        (number,) = find_words(self.proofreader.knowledge.dictionary.lexicon, Strings.of([normalize(word)]))
+        normal = self._settings.normalize(word)
+        (number,) = find_words(self.proofreader.knowledge.dictionary.lexicon, Strings.of([normal]))
         return bool(number >= FIRST_WORD)
 
     def doubts(self, texts: Sequence[str]) -> list[list[Doubt]]:
@@ -129,23 +133,50 @@ class Speller:
         rows, spellings, _ = self.proofreader.many(texts, CHANGES)
         fields = rows[["probability", "text", "start", "end", "as_typed"]].tolist()
         for (probability, number, start, end, as_typed), spelling in zip(fields, spellings.to_list(), strict=True):
-            yield number, Change.of(typed[number], start, end, spelling, probability), as_typed
+            if self._is_needed(change := Change.of(typed[number], start, end, spelling, probability, self._settings)):
+                yield number, change, as_typed
+
+    def _is_needed(self, change: Change) -> bool:
+        """In capitals, a fix may be just what was typed: STRASSE is straße."""
+        return change.replacement != change.typed and not self._is_unlisted_form(change.typed)
+
+    def _is_unlisted_form(self, word: str) -> bool:
+        """Whether it is right by the model's Hunspell dictionary alone, which the kernel cannot ask."""
+        if not self._has_hunspell or " " in word or self._settings.normalize(word) in self.forbidden:
+            return False
+        return not self.is_in_lexicon(word) and self._hunspell.accepts(word)
+
+    @cached_property
+    def _hunspell(self) -> Hunspell:
+        return Hunspell.of(self.model)
 
     def _suggestions(self, wanted: int, words: Strings) -> _Suggestions:
         # Most words are in plain a to z. Only the others need Python: to be checked, and to get their case back.
-        odd_bytes = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")))
+        odd_bytes = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")) | self._has_hunspell)
         odd = np.unique(np.searchsorted(words.offsets, odd_bytes, "right") - 1)
-        typed = dict(zip(odd.tolist(), map(str.strip, words.take(odd).to_list()), strict=True))
-        # A number, a code or a phrase has no other spelling, and nor has the number that stands in for it.
-        asked = {row: word if not word or _is_one_word(word) else "0" for row, word in typed.items()}
+        asked = dict(zip(odd.tolist(), map(self._as_asked, words.take(odd).to_list()), strict=True))
         rows, spellings, _ = self.proofreader.many(words.replacing(asked), wanted)
 
-        own = np.flatnonzero((rows["kind"] == KEEP) | np.isin(rows["text"], odd))
+        own = np.flatnonzero((rows["kind"] == KEEP) | (rows["kind"] == SPLIT) | np.isin(rows["text"], odd))
         given = map(str.strip, words.take(rows["text"][own]).to_list())
-        restyled = map(_shown, given, rows["end"][own].tolist(), spellings.take(own).to_list())
+        restyled = map(self._shown, given, rows["end"][own].tolist(), spellings.take(own).to_list())
         shown = dict(zip(own.tolist(), restyled, strict=True))
         offsets = offsets_of(np.bincount(rows["text"], minlength=words.size))
         return _Suggestions(spellings.replacing(shown), np.ascontiguousarray(rows["probability"]), offsets)
+
+    def _as_asked(self, word: str) -> str:
+        """A number, a code or a phrase has no other spelling, and nor has the number that stands in for it."""
+        word = word.strip()
+        if word and (not _is_one_word(word) or self._is_unlisted_form(word)):
+            return "0"
+        return self._settings.after_elisions(word)
+
+    def _shown(self, word: str, end: int, spelling: str) -> str:
+        """The suggestion, with any elision and any ending that it leaves alone."""
+        if not spelling:
+            return word
+        rest = self._settings.after_elisions(word)
+        return word.removesuffix(rest) + styled_like(rest, spelling, self._settings) + rest[end:]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickled, (_reopen, self.model, self._words, self._forbid, self.threshold)
@@ -162,11 +193,6 @@ def _wanted(top: int) -> int:
 
 def _is_one_word(word: str) -> bool:
     return (word.isascii() and word.isalpha()) or bool(pattern(WORD).fullmatch(word))
-
-
-def _shown(word: str, end: int, spelling: str) -> str:
-    """The suggestion, with any ending that it leaves alone."""
-    return styled_like(word, spelling) + word[end:] if spelling else word
 
 
 def _as_lists(found: _Suggestions) -> list[list[Suggestion]]:

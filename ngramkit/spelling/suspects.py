@@ -7,7 +7,7 @@ from ngramkit.language.bigrams import IMPOSSIBLE, Language, link, unigram
 from ngramkit.language.letters import HISTORY, Letters, end_log_prob, letter_log_prob, with_letter
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
-from ngramkit.spelling.candidates import EDIT, add_nearby, add_split, add_split_with_slip
+from ngramkit.spelling.candidates import EDIT, LONGEST_BYTES, add_nearby, add_split, add_split_with_slip
 from ngramkit.spelling.nearby import (
     FAR,
     NEAR,
@@ -22,7 +22,7 @@ from ngramkit.spelling.tables import FORBIDDEN, NO_ENTRY, Dictionary
 from ngramkit.spelling.words import CAPITALISED, HYPHENATED, MIXED_CASE, SENTENCE_END, Text, lexicon_entry
 from ngramkit.strings import count_characters, decode, start_of_previous
 from ngramkit.tokens.folding import POINT_MASK
-from ngramkit.tokens.vocabulary import UNKNOWN
+from ngramkit.tokens.vocabulary import UNKNOWN, find_word, word_key
 
 IN_CONTEXT = Breadth(most=20, beam=3.5, reach=FAR)
 ALONE = Breadth(most=8, beam=2.5, reach=FAR, enough=-6.5)  # With no context, a candidate has less to gain.
@@ -30,7 +30,8 @@ SPLIT_BEAM = 2.5  # Below the best nearby entry.
 HOPELESS = -13.0  # With no candidate that scores this, a split may hold a slip.
 UNKNOWN_SHARE = -2.0  # About one word in a hundred is new to a model.
 SHORTEST_RUN_TOGETHER, SHORTEST_WITH_SLIP = 4, 8  # Letters.
-LONGEST_ENDING = 5
+LONGEST_ENDING, SHORTEST_IN_COMPOUND = 5, 3
+LINK = ord("s")  # It may stand between the parts of a compound.
 MOST_SUSPICION = 8.0
 STRONG_SUSPICION = 2.0
 NOT_SEARCHED = -MOST_SUSPICION
@@ -55,13 +56,16 @@ def weigh_as_typed(
 ) -> None:
     word.guess = UNKNOWN if word.is_code else word.id
     word.candidates, word.stem, word.suspicion, word.spelling = 0, 0, NOT_SEARCHED, 0.0
+    word.ending_share = word.as_compound = 0.0
     if word.is_right:
         word.log_prob = dictionary.entries.rows[word.entry].log_prob
     elif word.is_guarded and word.id != UNKNOWN:
         word.log_prob = unigram(language, word.id)
     else:
         word.spelling = _spelling(letters, folds, text.normal, word.normal_start, word.normal_end)
-        word.stem = _stem(dictionary, text.normal, word.normal_start, word.normal_end)
+        _find_stem(dictionary, text.normal, word)
+        if dictionary.grammar.joins_compounds:
+            word.as_compound = _as_compound(dictionary, text.normal, word.normal_start, word.normal_end)
         is_counted = word.id != UNKNOWN
         word.log_prob = (
             unigram(language, word.id) if is_counted else min(word.spelling + UNKNOWN_SHARE, dictionary.rarest)
@@ -152,15 +156,31 @@ def _best_score(out: Array, first: int, stop: int) -> float:
 
 
 @helper
-def _stem(dictionary: Dictionary, text: Array, start: int, end: int) -> int:
+def _find_stem(dictionary: Dictionary, text: Array, word: Any) -> None:
     """A language with many endings has right words that no model lists."""
+    start, cut, end = word.normal_start, word.normal_end, word.normal_end
     for _ in range(LONGEST_ENDING):
-        end = start_of_previous(text, end)
-        if end == start:
+        cut = start_of_previous(text, cut)
+        if cut == start:
             break
-        if lexicon_entry(dictionary, text, start, end) != NO_ENTRY:
-            return count_characters(text, start, end)
-    return 0
+        if lexicon_entry(dictionary, text, start, cut) != NO_ENTRY:
+            word.stem = max(word.stem, count_characters(text, start, cut))
+            ending = find_word(dictionary.grammar.endings, word_key(text, cut, end), text, cut, end)
+            word.ending_share = max(word.ending_share, dictionary.grammar.ending_shares[ending])
+
+
+@helper
+def _as_compound(dictionary: Dictionary, text: Array, start: int, end: int) -> float:
+    rows, best = dictionary.entries.rows, 0.0
+    for cut in range(start + SHORTEST_IN_COMPOUND, min(end - SHORTEST_IN_COMPOUND + 1, start + LONGEST_BYTES)):
+        second = lexicon_entry(dictionary, text, cut, end)
+        if second != NO_ENTRY:
+            first = lexicon_entry(dictionary, text, start, cut)
+            if first == NO_ENTRY and text[cut - 1] == LINK:
+                first = lexicon_entry(dictionary, text, start, cut - 1)
+            if first != NO_ENTRY:
+                best = max(best, min(rows[first].log_prob, rows[second].log_prob) - dictionary.rarest)
+    return best
 
 
 @helper

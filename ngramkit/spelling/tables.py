@@ -35,11 +35,24 @@ class Entries(NamedTuple):
     letters: Array  # Each entry's, between EDGEs.
     numbers: Array  # Of each code point, as a letter.
     sounds: Array  # Of each letter.
+    unaccented: Array  # Each letter without its accents.
     are_neighbours: Array  # For two letters, whether their keys touch.
     near: Deletes  # The lexicon by spelling,
     far: Deletes  # its commoner words by sound,
     rare: Deletes  # and the rare words by spelling.
     edits: Edits
+
+
+class Grammar(NamedTuple):
+    """How the language makes its words."""
+
+    endings: WordTable  # Those that make one word of the lexicon from another,
+    ending_shares: Array  # and for each id there, the share of the words that are so made.
+    name_endings: WordTable
+    has_name_endings: bool
+    takes_any_ending: bool
+    capitalises_nouns: bool
+    joins_compounds: bool
 
 
 class Dictionary(NamedTuple):
@@ -50,6 +63,8 @@ class Dictionary(NamedTuple):
     misspellings: WordTable  # Those that the model lists,
     mended: Array  # and for each id there, the entry that is meant, or NO_ENTRY.
     confusions: Array  # For each entry of the lexicon, the others that are likeliest to come out as it.
+    grammar: Grammar
     rarest: float  # The log probability of the model's rarest word.
     tail: float
     is_curated: bool  # Whether the lexicon was given, and not chosen from the counts.
+    has_hunspell: bool

@@ -9,22 +9,25 @@ from itertools import takewhile
 import pyarrow as pa
 
 from ngramkit.errors import NgramkitError
+from ngramkit.language.model import load
 from ngramkit.reading.pairs import read_pairs
 from ngramkit.reading.small import read_words
 from ngramkit.spelling.edits import EDGE, LONGEST_PIECE, LONGEST_WORD, Rules
+from ngramkit.spelling.hunspell import Hunspell, is_hunspell
 from ngramkit.storage.draft import drafting
-from ngramkit.storage.extras import copy_files, write_extra
+from ngramkit.storage.extras import copy_files, drop_extra, write_extra
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import Stored
 from ngramkit.tokens.definition import normalize
+from ngramkit.tokens.vocabulary import FIRST_WORD
 
 PRIOR_COUNT = 30  # Added to each piece's count, so that one sighting of a rare piece proves little.
 PAIRS_TO_TRUST = 1000  # With this many pairs, a slip that none of them shows is half as likely as before.
 
 
 def train_errors(
-    pairs: Location | Iterable[tuple[str, str]],
+    pairs: Location | Iterable[tuple[str, str]] | None,
     output: Location,
     *,
     model: Location | None = None,
@@ -34,9 +37,24 @@ def train_errors(
 ) -> Manifest:
     """Copy `model` to `output`, with edits learned from (misspelling, intended word) pairs or a file of them.
 
-    `lexicon` is a file of the words to correct to. Without it the model keeps its own.
+    `lexicon` is a file of the right words, or a Hunspell `.dic`. Without it the model keeps its own. With it, `pairs`
+    may be None.
     """
+    if pairs is None and not lexicon:
+        raise NgramkitError("there is nothing to learn; give a file of pairs, a --lexicon, or both")
     stored = Stored.open(model)
+    rules = None if pairs is None else _rules_from(pairs, encoding)
+    with drafting(Place.parse(output), [stored.folder], overwrite) as draft:
+        words, hunspell = _lexicon_from(Place.parse(lexicon), encoding, model) if lexicon else (None, None)
+        manifest = copy_files(stored, draft.folder)
+        write_spelling(draft.folder, manifest, rules, words)
+        if hunspell:
+            write_extra(draft.folder, manifest, "hunspell", pa.Table.from_pylist([hunspell.files]))
+        draft.publish(manifest)
+    return manifest
+
+
+def _rules_from(pairs: Location | Iterable[tuple[str, str]], encoding: str) -> Rules:
     if isinstance(pairs, str | os.PathLike):
         source, rows = str(Place.parse(pairs)), read_pairs(pairs, encoding)
     else:
@@ -44,28 +62,39 @@ def train_errors(
     rules = learn_edits((row[0], row[1]) for row in rows)
     if len(rules) < 2:
         raise NgramkitError(f"{source}: no pair shows a misspelling; give a misspelling, then the word that was meant")
-    words = read_words(lexicon, encoding)[0] if lexicon else None
-    if words == []:
-        raise NgramkitError(f"{lexicon}: it holds no words; list one on each line, or drop --lexicon")
-    with drafting(Place.parse(output), [stored.folder], overwrite) as draft:
-        manifest = copy_files(stored, draft.folder)
-        write_spelling(draft.folder, manifest, rules, words)
-        draft.publish(manifest)
-    return manifest
+    return rules
+
+
+def _lexicon_from(file: Place, encoding: str, model: Location | None) -> tuple[set[str], Hunspell | None]:
+    if is_hunspell(file):
+        loaded = load(model)
+        hunspell = Hunspell.read(file, loaded.settings)
+        words = hunspell.lexicon(loaded.spellings.part(FIRST_WORD, loaded.spellings.size).to_list())
+    else:
+        words, hunspell = set(read_words(file, encoding)[0]), None
+    if not words:
+        raise NgramkitError(f"{file}: it holds no words; list one on each line, or drop --lexicon")
+    return words, hunspell
 
 
 def write_spelling(
-    folder: Place, manifest: Manifest, rules: Rules, lexicon: Iterable[str] | None, regional: Container[str] = ()
+    folder: Place, manifest: Manifest, rules: Rules | None, lexicon: Iterable[str] | None, regional: Container[str] = ()
 ) -> None:
-    """Add the edits, and perhaps a lexicon, to a draft. One `regional` spelling is never changed to another."""
-    pairs = sorted(rules)
-    edits = {"intended": [a for a, _ in pairs], "typed": [b for _, b in pairs], "log_prob": [rules[p] for p in pairs]}
-    write_extra(folder, manifest, "edits", pa.table(edits))
+    """Add edits, a lexicon or both to a draft. One `regional` spelling is never changed to another."""
+    if rules:
+        pairs = sorted(rules)
+        edits = {
+            "intended": [a for a, _ in pairs],
+            "typed": [b for _, b in pairs],
+            "log_prob": [*map(rules.get, pairs)],
+        }
+        write_extra(folder, manifest, "edits", pa.table(edits))
     if lexicon is not None:
-        words = sorted(set(map(normalize, lexicon)))
+        words = sorted(set(map(manifest.language.normalize, lexicon)))
         is_regional = pa.array([word in regional for word in words], pa.bool_())
         columns = {"word": pa.array(words, pa.large_string()), "regional": is_regional}
         write_extra(folder, manifest, "lexicon", pa.table(columns))
+        drop_extra(manifest, "hunspell")
 
 
 def learn_edits(pairs: Iterable[tuple[str, str]]) -> Rules:

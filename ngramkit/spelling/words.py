@@ -10,14 +10,14 @@ from ngramkit.spelling.edits import LONGEST_WORD
 from ngramkit.spelling.guards import (
     HYPHEN,
     WHITESPACE,
-    has_dotted_capital,
+    has_stray_dot,
     is_beside_damage,
     is_hyphen_broken,
     is_list_label,
-    mixes_scripts,
+    is_of_no_one_alphabet,
     read_run,
 )
-from ngramkit.spelling.tables import FORBIDDEN, NO_ENTRY, Dictionary
+from ngramkit.spelling.tables import FORBIDDEN, NO_ENTRY, Dictionary, Grammar
 from ngramkit.strings import count_characters, decode, start_of_previous
 from ngramkit.tokens.characters import BREAK, LETTER, POINT
 from ngramkit.tokens.code import end_of_code_span
@@ -28,9 +28,10 @@ from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, WordTable, find_word
 SMALL, CAPITALISED, CAPITALS, MIXED_CASE, IDENTIFIER = range(5)  # MIXED_CASE may be a slip of the shift key.
 # What lies before a word. At an EDGE the text begins or ends with no stop, and may be a fragment.
 ONE_SPACE, SPACES, HYPHENATED, PUNCTUATION, SENTENCE_END, EDGE = range(6)
-LONGEST_ACRONYM, LONGEST_ELIDED = 5, 2
+LONGEST_ACRONYM, LONGEST_CLITIC = 5, 2
 MOST_STRAY_CAPITALS = 2
-BLANK, APOSTROPHE, SMALL_S = b" 's"
+BLANK, APOSTROPHE = b" '"
+CURLY_APOSTROPHE = ord("’")
 
 WORD = records(
     start=np.int32,  # Its bytes as typed,
@@ -56,6 +57,8 @@ WORD = records(
     first_candidate=np.int32,
     candidates=np.int32,
     stem=np.int32,  # The letters of the longest word of the lexicon that it begins with, if it is not right.
+    ending_share=np.float32,  # That of the commonest ending which makes it from a word of the lexicon.
+    as_compound=np.float32,  # How far above the rarest word is the rarer of two that it may be a compound of.
     is_unlisted_pair=np.bool_,  # With the word before it.
     log_prob=np.float32,
     spelling=np.float32,  # The letter model's score, if it is not right.
@@ -115,7 +118,7 @@ def read_words(text: Text, characters: Characters, signs: Array, work: Tokenizin
 
 @helper
 def look_up(text: Text, vocabulary: WordTable, dictionary: Dictionary, word: Any) -> None:
-    """Fill in the word's id and entry. Of a possessive that the lexicon lacks, only the stem is taken."""
+    """Fill in the word's id and entry. If the lexicon lacks it and it has a name's ending, only its stem is taken."""
     word.is_possessive = False
     while True:
         start, end = word.normal_start, word.normal_end
@@ -125,14 +128,9 @@ def look_up(text: Text, vocabulary: WordTable, dictionary: Dictionary, word: Any
         if word.id == UNKNOWN:
             word.entry = lexicon_entry(dictionary, text.normal, start, end)
         word.is_right = 0 <= word.entry < dictionary.entries.in_lexicon
-        has_ending = end - start > 2 and text.normal[end - 2] == APOSTROPHE and text.normal[end - 1] == SMALL_S
-        if word.is_right or word.is_possessive or not has_ending:
+        if word.is_right or word.is_possessive or not _drop_name_ending(text, dictionary.grammar, word):
             break
         word.is_possessive = True
-        word.end = start_of_previous(text.typed, start_of_previous(text.typed, word.end))
-        word.normal_end -= 2
-        word.end_character -= 2
-        word.letters -= 1
     word.listed_fix = NO_ENTRY
     if not word.is_right:
         word.listed_fix = dictionary.mended[find_word(dictionary.misspellings, word.key, text.normal, start, end)]
@@ -140,14 +138,45 @@ def look_up(text: Text, vocabulary: WordTable, dictionary: Dictionary, word: Any
         word.id = UNKNOWN
     is_users = word.entry >= 0 and dictionary.entries.rows[word.entry].is_users
     is_lone_symbol = word.letters < 2
-    word.is_guarded |= is_users or is_lone_symbol
-    word.is_guarded |= _is_camel_case(text, dictionary, word) or _is_elision(text, dictionary, word)
+    is_acronym_with_ending = word.is_possessive and word.case == MIXED_CASE and word.last_capital == word.letters - 1
+    word.is_guarded |= is_users or is_lone_symbol or is_acronym_with_ending
+    word.is_guarded |= _is_camel_case(text, dictionary, word) or _has_clitic(text, dictionary, word)
 
 
 @helper
 def lexicon_entry(dictionary: Dictionary, text: Array, start: int, end: int) -> int:
     number = find_word(dictionary.lexicon, word_key(text, start, end), text, start, end)
     return number - FIRST_WORD if number >= FIRST_WORD else NO_ENTRY
+
+
+@helper
+def _drop_name_ending(text: Text, grammar: Grammar, word: Any) -> bool:
+    """Make the word end before its last apostrophe, if such an ending follows that. Return whether one does."""
+    apostrophe, end = _last_apostrophe(text, word), word.normal_end
+    if apostrophe == word.normal_start:
+        return False
+    key = word_key(text.normal, apostrophe + 1, end)
+    if (
+        not grammar.takes_any_ending
+        and find_word(grammar.name_endings, key, text.normal, apostrophe + 1, end) == UNKNOWN
+    ):
+        return False
+    word.normal_end, point = apostrophe, 0
+    word.letters = max(word.letters - count_characters(text.normal, apostrophe + 1, end), 1)
+    while point not in (APOSTROPHE, CURLY_APOSTROPHE):
+        word.end = start_of_previous(text.typed, word.end)
+        word.end_character -= 1
+        point, _ = decode(text.typed, word.end)
+    return True
+
+
+@helper
+def _last_apostrophe(text: Text, word: Any) -> int:
+    """Its place in the normal form, or the word's start."""
+    at: int = word.normal_end - 1
+    while at > word.normal_start and text.normal[at] != APOSTROPHE:
+        at -= 1
+    return at
 
 
 @helper
@@ -168,14 +197,18 @@ def _is_camel_case(text: Text, dictionary: Dictionary, word: Any) -> bool:
 
 
 @helper
-def _is_elision(text: Text, dictionary: Dictionary, word: Any) -> bool:
-    """Whether it is a word of the lexicon after a letter or two and an apostrophe, as in l'histoire."""
-    for at in range(
-        word.normal_start + 1, min(word.normal_start + LONGEST_ELIDED + 1, word.normal_end - LONGEST_ELIDED - 1)
-    ):
-        if text.normal[at] == APOSTROPHE:
-            return lexicon_entry(dictionary, text.normal, at + 1, word.normal_end) != NO_ENTRY
-    return False
+def _has_clitic(text: Text, dictionary: Dictionary, word: Any) -> bool:
+    """Whether an apostrophe joins a word of the lexicon to a letter or two, as in l'histoire and Ada'd.
+
+    Where a language lists its names' endings, any other ending may be a slip.
+    """
+    start, apostrophe, end = word.normal_start, _last_apostrophe(text, word), word.normal_end
+    if apostrophe == start:
+        return False
+    if apostrophe - start <= LONGEST_CLITIC < end - apostrophe - 1:
+        return lexicon_entry(dictionary, text.normal, apostrophe + 1, end) != NO_ENTRY
+    is_ending = end - apostrophe - 1 <= LONGEST_CLITIC and not dictionary.grammar.has_name_endings
+    return is_ending and lexicon_entry(dictionary, text.normal, start, apostrophe) != NO_ENTRY
 
 
 @helper
@@ -186,8 +219,8 @@ def _is_guarded(text: Text, signs: Array, word: Any) -> bool:
         or is_beside_damage(text.typed, signs, word, text.start, text.end)
         or is_hyphen_broken(text.typed, signs, word, text.start, text.end)
         or is_list_label(text.typed, text.normal, word, text.start, text.end)
-        or mixes_scripts(text.typed, signs, word)
-        or has_dotted_capital(text.typed, word)
+        or is_of_no_one_alphabet(text.typed, signs, word)
+        or has_stray_dot(text.normal, word)
     )
 
 

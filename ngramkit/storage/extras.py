@@ -15,7 +15,7 @@ from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import opened_table, unique_name, write_table
 
-STEMS = {kind: f"spelling/{kind}" for kind in ("edits", "lexicon", "misspellings", "weights")} | {
+STEMS = {kind: f"spelling/{kind}" for kind in ("edits", "lexicon", "hunspell", "misspellings", "weights")} | {
     kind: f"spacing/{kind}" for kind in ("segmenter", "windows", "first-look", "second-look")
 }
 
@@ -51,8 +51,12 @@ def refusing_other_kinds(stored: Stored, job: str) -> Iterator[None]:
 
 def write_extra(folder: Place, manifest: Manifest, kind: str, table: pa.Table) -> None:
     """Add a table to a draft, in place of any of that kind."""
-    others = {name: size for name, size in manifest.extras.items() if not name.startswith(f"{STEMS[kind]}-")}
-    manifest.extras = others | write_table(folder, STEMS[kind], table, compact=True)
+    drop_extra(manifest, kind)
+    manifest.extras |= write_table(folder, STEMS[kind], table, compact=True)
+
+
+def drop_extra(manifest: Manifest, kind: str) -> None:
+    manifest.extras = {name: size for name, size in manifest.extras.items() if not name.startswith(f"{STEMS[kind]}-")}
 
 
 def copy_files(stored: Stored, folder: Place) -> Manifest:

@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ngramkit.errors import NgramkitError, reporting
+from ngramkit.locales.settings import Settings
 from ngramkit.storage.places import Place
 from ngramkit.tokens.definition import SETTINGS
 
 NAME = "ngramkit.json"
-FORMAT = 1
+FORMAT = 2  # Format 1 has no language. A model that names none is still written in it.
 MAX_ORDER = 5
 SMALL_COUNTS = 6  # Good-Turing discounts counts up to 5, and needs the tally of the next one.
 
@@ -49,6 +50,7 @@ class Manifest:
     blended: bool = False  # The counts are probabilities on an arbitrary scale.
     backoff: bool = False  # The tables carry their own probabilities, from an ARPA file.
     tokenizer: dict[str, Any] = field(default_factory=SETTINGS.copy)
+    language: Settings = field(default_factory=Settings)
     # The words and numbers that were just counted. It is not stored: the unigram table has the same.
     tokens: int | None = field(default=None, compare=False)
 
@@ -58,8 +60,10 @@ class Manifest:
 
     def to_json(self) -> bytes:
         body = asdict(self)
-        del body["tokens"]
-        return json.dumps({"format": FORMAT, "checksum": _checksum(body), **body}, indent=1).encode()
+        del body["tokens"], body["language"]
+        if language := self.language.stored():
+            body["language"] = language
+        return json.dumps({"format": FORMAT if language else 1, "checksum": _checksum(body), **body}, indent=1).encode()
 
 
 def read_manifest(folder: Place) -> Manifest:
@@ -78,7 +82,8 @@ def read_manifest(folder: Place) -> Manifest:
             )
         if body.pop("checksum") != _checksum(body):
             raise ValueError("its checksum is wrong")
-        manifest = Manifest(**body | {"orders": [Order(**order) for order in body["orders"]]})
+        orders, language = [Order(**order) for order in body["orders"]], Settings(**body.get("language", {}))
+        manifest = Manifest(**body | {"orders": orders, "language": language})
         if any(".." in name.split("/") for name in manifest.files):
             raise ValueError("it lists a file outside the model")
     except (ValueError, TypeError, KeyError, AttributeError) as error:

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ngramkit.cache.folder import short_hash
 from ngramkit.errors import NgramkitError
+from ngramkit.locales.word_lists import NAMES
 from ngramkit.storage.manifest import Manifest, read_manifest
 from ngramkit.storage.places import Location, Place
+from ngramkit.storage.ready import ready_model
 
 if TYPE_CHECKING:
     from ngramkit.storage.tables import Rows
@@ -20,23 +22,28 @@ ENGLISH = Path(__file__).parent.parent / "english"
 class Stored(NamedTuple):
     folder: Place
     manifest: Manifest
+    code: str = ""  # Of a ready model, which lies somewhere else on another machine.
 
     @classmethod
     def open(cls, location: Location | Place | None) -> "Stored":
-        """The model at `location`. None, or "english" where no such folder exists, is the built-in one."""
-        if location is None or (location == "english" and not Path("english").exists()):
-            location = ENGLISH
+        """The model at `location`; or if there is no such folder, that of a language's code. None is English."""
+        if location is None:
+            return cls.ready("en")
+        if isinstance(location, str) and location in ("english", *NAMES) and not Path(location).is_dir():
+            return cls.ready("en" if location == "english" else location)
         folder = Place.parse(location)
         return cls(folder, read_manifest(folder))
 
-    @property
-    def is_built_in(self) -> bool:
-        return self.folder == Place.parse(ENGLISH)
+    @classmethod
+    def ready(cls, code: str) -> "Stored":
+        if code == "en":
+            return cls(folder := Place.parse(ENGLISH), read_manifest(folder), code)
+        return cls(*ready_model(code), code)
 
     @property
-    def portable_folder(self) -> Place | None:
-        """The folder, or None for the built-in model, which lies somewhere else on another machine."""
-        return None if self.is_built_in else self.folder
+    def address(self) -> Place | str:
+        """What `reopen` needs, on any machine."""
+        return self.code or self.folder
 
     def rows(self, order: int) -> Iterator["Rows"]:
         """The n-grams of one order, a few million at a time."""
@@ -59,19 +66,21 @@ class Stored(NamedTuple):
         try:
             yield
         except NgramkitError:
-            Stored.reopen(self.folder, self.identity())
+            Stored.reopen(self.address, self.identity())
             raise
 
     @classmethod
-    def reopen(cls, location: Place | None, identity: str) -> "Stored":
+    def reopen(cls, address: Place | str, identity: str) -> "Stored":
         """The model that had this identity, if it is still there."""
-        stored = cls.open(location)
+        stored = cls.ready(address) if isinstance(address, str) else cls.open(address)
         if stored.identity() != identity:
             raise NgramkitError(f"{stored.folder}: the model was replaced after it was loaded; load it again")
         return stored
 
     def identity(self) -> str:
         """What tells this model from any other, on any machine. Every run names its files afresh."""
+        if self.code not in ("", "en"):  # Each machine builds its own.
+            return self.folder.name
         return short_hash(self.manifest.to_json())
 
     def fingerprint(self) -> str:
@@ -80,7 +89,7 @@ class Stored(NamedTuple):
         Times are in whole seconds, which is all that a container's image keeps.
         """
         stamps = []
-        if not (self.folder.remote or self.is_built_in):
+        if not (self.folder.remote or self.code):
             for name in self.manifest.files:
                 with suppress(OSError):
                     status = os.stat(f"{self.folder.path}/{name}")  # noqa: PTH116

@@ -24,6 +24,10 @@ APOSTROPHES = "'’"
 STOPS = ".!?…"
 # Line ends, and the stops of scripts that need no space after them.
 BREAKS = r"\n\v\f\r\x85\u2028\u2029。！？।॥؟۔።։"
+# Scripts that put no spaces between words, with their punctuation.
+UNSPACED_SCRIPTS = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\u3000-\u303f\u30fc\uff00-\uffef"
+)
 
 _RUN = f"[{LETTERS}][{LETTERS}{MARKS}]*"
 WORD = f"{_RUN}(?:[{APOSTROPHES}]{_RUN})*"

@@ -17,6 +17,11 @@ POINT_BITS = 21
 MOST_FOLDED = 3  # The code points that fit in one 64-bit number.
 POINT_MASK = (1 << POINT_BITS) - 1
 ACCENTS = range(0x300, 0x370)  # Other marks, such as Thai vowels, are letters in their own right.
+ONE_ACCENT, KINDS_OF_ACCENT = 1 << 10, 61
+# Unicode does not take these apart. Those who cannot type them use the plain letters all the same.
+STROKED = {"ı": "i\u0335", "ł": "l\u0335", "đ": "d\u0335", "ø": "o\u0335", "æ": "ae", "œ": "oe"}
+SAME_ACCENTS = {"\u0326": "\u0327"}  # The comma and the cedilla of Romanian and Turkish.
+FOLDED_AWAY = str.maketrans(STROKED | SAME_ACCENTS)
 
 LOWER, UPPER, CASELESS, NUMERAL = range(4)
 
@@ -27,6 +32,7 @@ class Characters(NamedTuple):
     kinds: Array
     shapes: Array
     folds: Array  # Up to MOST_FOLDED code points, the first in the low bits; none for an accent.
+    accents: Array  # ONE_ACCENT for each that folding takes away, and a little more that tells which it is.
 
 
 @cache
@@ -67,13 +73,22 @@ def folded(words: Strings) -> tuple[Array, Array]:
     return letters[letters != 0], offsets + np.searchsorted(places, offsets) - np.searchsorted(dropped, offsets)
 
 
+def accents_of(words: Strings) -> Array:
+    """For each word, the sum of its letters' accents."""
+    points, offsets = code_points(words)
+    return np.diff(np.append(0, np.cumsum(characters().accents[points], dtype=np.int64))[offsets]).astype(np.int32)
+
+
 def _build() -> Arrays:
     kinds = character_kinds()
     shapes = classify({CASELESS: r"\p{L}", LOWER: r"\p{Ll}", UPPER: r"\p{Lu}\p{Lt}", NUMERAL: r"\p{N}"})
     folds = np.where(np.isin(kinds, [LETTER, DIGIT, MARK]), np.arange(CODE_POINTS), 0)
+    accents = np.zeros(CODE_POINTS, np.int16)
     for point in np.flatnonzero(folds).tolist():
         typed = chr(point)
-        plain = unicodedata.normalize("NFKD", typed.casefold()).casefold()
+        plain = unicodedata.normalize("NFKD", typed.casefold()).casefold().translate(FOLDED_AWAY)
+        if not plain.isalpha() and typed != "İ":  # Its small letter is a plain i.
+            accents[point] = sum(ONE_ACCENT + ord(c) % KINDS_OF_ACCENT for c in plain if ord(c) in ACCENTS)
         if plain != typed:
             letters = [ord(c) for c in plain if ord(c) not in ACCENTS and kinds[ord(c)] in (LETTER, DIGIT, MARK)]
             if 0 < len(letters) <= min(MOST_FOLDED, len(typed.encode())):  # No more letters than bytes.
@@ -82,4 +97,4 @@ def _build() -> Arrays:
     numerals = np.flatnonzero((shapes == NUMERAL) & (kinds != DIGIT))
     with_numerals = kinds.copy()
     with_numerals[numerals], folds[numerals] = DIGIT, numerals
-    return {"kinds": kinds, "kinds_with_numerals": with_numerals, "shapes": shapes, "folds": folds}
+    return {"kinds": kinds, "kinds_with_numerals": with_numerals, "shapes": shapes, "folds": folds, "accents": accents}

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.arrays import offsets_of
+from ngramkit.locales.settings import Settings
 from ngramkit.spelling.candidates import KEEP
 from ngramkit.spelling.features import SHARED
 from ngramkit.spelling.proofreader import Proofreader
 from ngramkit.spelling.proofreading import CHANGES, EXAMPLES
 from ngramkit.spelling.speller import THRESHOLD
 from ngramkit.strings import Strings
-from ngramkit.tokens.definition import TOKEN, normalize, pattern
+from ngramkit.tokens.definition import TOKEN, pattern
 from ngramkit.tuning.fitting import NONE_OF_THEM, Examples
 from ngramkit.tuning.material import Pair
 
@@ -34,10 +35,13 @@ def examples_of(pairs: Sequence[Pair], proofreader: Proofreader) -> Examples:
 
 def _examples(pairs: Sequence[Pair], proofreader: Proofreader) -> Examples:
     rows, spellings, features = proofreader.many(Strings.of(typed for typed, _ in pairs), EXAMPLES)
+    normalize = proofreader.settings.normalize
     firsts = np.flatnonzero(rows["kind"] == KEEP)
     sizes = np.diff(firsts, append=len(rows))
     spelled, ends = spellings.to_list(), rows["end"].tolist()
-    meant_in = [None if typed == right else meant_by_start(typed, right) for typed, right in pairs]
+    meant_in = [
+        None if typed == right else meant_by_start(typed, right, proofreader.settings) for typed, right in pairs
+    ]
     right, is_known = np.zeros(len(firsts), np.int64), np.ones(len(firsts), bool)
     words = zip(firsts.tolist(), sizes.tolist(), rows[["text", "start"]][firsts].tolist(), strict=True)
     for i, (first, size, (number, start)) in enumerate(words):
@@ -57,8 +61,13 @@ def _examples(pairs: Sequence[Pair], proofreader: Proofreader) -> Examples:
     return Examples(features[firsts[is_known], :SHARED], own, offsets_of(sizes[is_known]), right[is_known])
 
 
-def meant_by_start(typed: str, right: str) -> dict[int, Meant]:
+def meant_by_start(typed: str, right: str, settings: Settings) -> dict[int, Meant]:
     """What is meant at each token of the typed text, where the two texts line up."""
+    typed, right, normalize = (
+        settings.with_elisions_apart(typed),
+        settings.with_elisions_apart(right),
+        settings.normalize,
+    )
     tokens = list(pattern(TOKEN).finditer(typed))
     given, wanted = [normalize(token[0]) for token in tokens], [*map(normalize, pattern(TOKEN).findall(right))]
     meant: dict[int, Meant] = {}
@@ -78,9 +87,10 @@ def fixed_and_broken(proofreader: Proofreader, pairs: Sequence[Pair]) -> tuple[f
         for (probability, number, start, end, *_), spelling in zip(rows.tolist(), spellings.to_list(), strict=True)
         if probability >= THRESHOLD
     }
+    normalize = proofreader.settings.normalize
     fixed, broken = [], []
     for number, (typed, right) in enumerate(pairs):
-        for start, (end, wanted) in meant_by_start(typed, right).items():
+        for start, (end, wanted) in meant_by_start(typed, right, proofreader.settings).items():
             stop, spelling = changes.get((number, start), (start, ""))
             if normalize(typed[start:end]) == wanted:
                 broken.append(bool(spelling))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ngramkit.language.model import Model
 from ngramkit.spelling.index import clean_words
-from ngramkit.tokens.definition import WORD, normalize, pattern, tokens
+from ngramkit.tokens.definition import WORD, normalize, pattern, sentences, tokens
 from ngramkit.tuning.passages import passages
 from ngramkit.tuning.typist import Typist
 
@@ -39,6 +39,12 @@ def sampled(lines: Iterable[str], most_bytes: int, rng: random.Random) -> list[s
     return list(kept)
 
 
+def surveyed(model: Model, lines: Sequence[str]) -> list[list[str]]:
+    """The words of some sentences from all over the text."""
+    some = lines[:: len(lines) // SURVEYED_LINES + 1]
+    return [words for line in some for words in sentences(model.settings.prepared(line))]
+
+
 def fold_of(text: str, folds: int) -> int:
     """Texts that start alike fall in one fold, so near copies do."""
     return zlib.crc32(" ".join(tokens(text[:200])[:OPENING_WORDS]).encode()) % folds
@@ -49,17 +55,17 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
     misspellings = [
         (normalize(typed), normalize(right)) for pairs in given for typed, right in pairs if _is_word(typed + right)
     ]
-    counts = Counter(tokens(" ".join(lines[:: len(lines) // SURVEYED_LINES + 1])))
+    counts = Counter(word for words in surveyed(model, lines) for word in words)
     real_words = set(model.spellings.part(0, min(model.spellings.size, REAL_WORDS)).to_list())
     typos = {typed for typed, _ in misspellings} - (clean_words(model)[0] if misspellings else set())
-    typist = Typist(counts, _with_rates(model, misspellings, typos), real_words, seed)
+    typist = Typist(counts, _with_rates(model, misspellings, typos), real_words, seed, model.settings)
     made = [(typist.typed(text, share), text) for text, share in passages(lines, typist.random)]
     for pairs in given:
         lone = [pair for pair in pairs if _is_word("".join(pair))]
         made += _share_of(lone, LONE_WORDS, typist.random)
-        sentences = [pair for pair in pairs if not _is_word("".join(pair))]
-        words = sum(len(right.split()) for _, right in sentences)
-        for typed, right in _share_of(sentences, len(sentences) * WORDS_IN_PAIRS // max(words, 1), typist.random):
+        phrases = [pair for pair in pairs if not _is_word("".join(pair))]
+        words = sum(len(right.split()) for _, right in phrases)
+        for typed, right in _share_of(phrases, len(phrases) * WORDS_IN_PAIRS // max(words, 1), typist.random):
             made += [(typed, right), (right, right)]  # Without the second, all such text would seem to have errors.
     # Clean text has a few of the usual typos too, and would teach that they are right. With a capital, they are names.
     return [(typed, right) for typed, right in made if not typos or typos.isdisjoint(pattern(WORD).findall(right))]

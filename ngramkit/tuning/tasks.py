@@ -1,5 +1,6 @@
 """The three things that `tune` learns. Each is fitted on most of the material, and measured on the rest."""
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -86,14 +87,15 @@ class Tuner:
         new = fit_respacer([of_text, of_pairs], old)
         pairs = [*damager.pairs([*tested.lines] * repeats), *with_more_damage(tested.pairs, damager)]
         before, after = (mended_and_broken(of_text._replace(pairs=pairs), learned) for learned in (old, new))
-        if self._record("respace", before[:2], after[:2], is_better=after.cost < before.cost):
+        by_chance = math.sqrt(before.cost)  # A gain no larger than this did not hold on fresh text.
+        if self._record("respace", before[:2], after[:2], is_better=after.cost < before.cost - by_chance):
             self.tables |= new.as_tables()
 
     def correct(self, material: Material) -> None:
         pairs, held_out = (training_pairs(self._model, part.lines, part.pairs) for part in material.parts())
-        old = Proofreader(knowledge_of(self._model))
+        old = Proofreader(knowledge_of(self._model), self._model.settings)
         network = fit(examples_of(pairs, old), old.knowledge.network)
-        new, examples = Proofreader(old.knowledge.with_network(network)), examples_of(held_out, old)
+        new, examples = Proofreader(old.knowledge.with_network(network), old.settings), examples_of(held_out, old)
         is_better = loss(network, examples) < loss(old.knowledge.network, examples)
         if self._record("correct", fixed_and_broken(old, held_out), fixed_and_broken(new, held_out), is_better):
             self.tables["weights"] = spelling.as_table(network)

@@ -3,11 +3,13 @@
 import random
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ngramkit.batches import word_tuple
 from ngramkit.errors import NgramkitError
 from ngramkit.language.model import Model, load
+from ngramkit.locales.settings import settings_of
 from ngramkit.reading.options import Reading
 from ngramkit.reading.pairs import read_pairs
 from ngramkit.reading.text import read_lines
@@ -16,8 +18,7 @@ from ngramkit.storage.extras import copy_files, write_extra
 from ngramkit.storage.places import Location, Place, places
 from ngramkit.tokens.definition import pattern
 from ngramkit.tokens.vocabulary import UNKNOWN
-from ngramkit.tuning.material import MOST_BYTES, sampled
-from ngramkit.tuning.stand_ins import surveyed
+from ngramkit.tuning.material import MOST_BYTES, sampled, surveyed
 from ngramkit.tuning.tasks import Material, Measure, Rows, Tuner
 
 FEWEST_WORDS = 20_000
@@ -33,6 +34,7 @@ def tune(
     model: Location | None = None,
     pairs: Location | Iterable[Location] = (),
     only: str | Iterable[str] = (),
+    language: str | None = None,
     format: str | None = None,
     text_field: str = "text",
     encoding: str = "utf-8",
@@ -41,9 +43,12 @@ def tune(
     """Copy `model` to `output`, with weights learned from clean text and from any files of `pairs`.
 
     Each of `texts` has an equal share. Weights that do no better on the held-out part are not kept. `only`
-    names some of TASKS, and the rest stay as they are.
+    names some of TASKS, and the rest stay as they are. With `language`, the copy has that language's settings.
     """
     loaded, sources, pair_files = load(model), places(texts), places(pairs)
+    if language:
+        manifest = replace(loaded.stored.manifest, language=settings_of(language))
+        loaded = replace(loaded, stored=loaded.stored._replace(manifest=manifest), is_cached=False)
     if not sources:
         raise NgramkitError("no text was given; name at least one file")
     wanted = word_tuple(only) or TASKS
@@ -100,7 +105,7 @@ def _letters(text: str) -> str:
 
 def _check_text(model: Model, lines: Sequence[str], source: Place) -> None:
     size = sum(len(line.split()) for line in lines)
-    words = [word for sentence in surveyed(lines) for word in sentence if not word[0].isdecimal()]
+    words = [word for sentence in surveyed(model, lines) for word in sentence if not word[0].isdecimal()]
     ids = model.ids(words)
     known = float(((ids != UNKNOWN) & (ids < COMMON_WORDS)).mean()) if words else 0.0
     if size >= FEWEST_WORDS and known >= LEAST_KNOWN:

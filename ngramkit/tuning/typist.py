@@ -6,11 +6,13 @@ The shares here are the speller's prior: how often it expects a text, or a word,
 import random
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
+from functools import partial
 from itertools import takewhile
 from operator import eq
 
 import regex
 
+from ngramkit.locales.settings import NEUTRAL, Settings
 from ngramkit.spelling.changes import styled_like
 from ngramkit.spelling.edits import plain
 from ngramkit.spelling.keyboard import neighbouring_keys
@@ -45,9 +47,11 @@ class Typist:
         listed: Iterable[tuple[str, str, float]] = (),
         real_words: Container[str] = (),
         seed: int = 0,
+        settings: Settings = NEUTRAL,
     ) -> None:
         """`words` has the text's counts. `listed` has misspellings, each with its word and its rate for that word."""
-        self._real_words = real_words
+        self._real_words, self._styled = real_words, partial(styled_like, settings=settings)
+        self._settings = settings
         self.random = random.Random(seed)
         letters = Counter(filter(str.isalpha, "".join(words)))
         keyed = {letter: count**0.5 for letter, count in letters.items() if count >= RAREST_KEY * letters.total()}
@@ -66,7 +70,7 @@ class Typist:
 
     def typed(self, text: str, share: float = 1.0) -> str:
         """The text as someone might type it, which is often without a fault. It is that `share` of a sentence."""
-        words = [word for word in pattern(WORD).finditer(text) if len(word[0]) > 1]
+        words = [word for word in pattern(WORD).finditer(self._settings.with_elisions_apart(text)) if len(word[0]) > 1]
         if 2 <= len(words) <= 3 and text.islower() and self.random.random() < SQUASHED_RATE:
             return text.replace(" ", "")
         wrong = {word.start() for word in self._some_of(words, share)}
@@ -74,13 +78,14 @@ class Typist:
         spells_badly = self.random.random()  # Some people's errors are of the fingers, and some of the head.
         for word in reversed(words):
             start, end = word.span()
-            small = word[0].lower()
+            small = self._settings.normalize(word[0])
             if start in wrong:
                 is_name = word[0] != small and small not in self._familiar and start > 0
+                is_name &= not self._settings.capitalises_nouns
                 badly = spells_badly * (NAME_MISSPELLED if is_name else 1)
                 text = text[:start] + self._with_error(word[0], text[end:], badly, is_careful)
             elif small in self._usual and self.random.random() < self._usual[small]:
-                text = text[:start] + styled_like(word[0], self._one_listed(small, 1)) + text[end:]
+                text = text[:start] + self._styled(word[0], self._one_listed(small, 1)) + text[end:]
         return text
 
     def _some_of(self, words: list[regex.Match[str]], share: float) -> list[regex.Match[str]]:
@@ -95,21 +100,21 @@ class Typist:
 
     def _with_error(self, word: str, rest: str, spells_badly: float, is_careful: bool) -> str:
         """The word and the rest of its text."""
-        (kind,), small = self.random.choices([*KINDS], [*KINDS.values()]), word.lower()
+        (kind,), small = self.random.choices([*KINDS], [*KINDS.values()]), self._settings.normalize(word)
         is_long = len(word) >= SHORTEST_WITH_TWO_ERRORS
         if kind.startswith("run together") and rest[:1] == " " and rest[1:2].islower():
-            if kind.endswith("slip") and is_long:
-                return styled_like(word, self._by_ear(small)) + rest[1:]
+            if kind.endswith("slip") and is_long and not self._settings.joins_compounds:
+                return self._styled(word, self._by_ear(small)) + rest[1:]
             return word + rest.replace(" ", "", self.random.choice([1, 1, 1, 2, 3]))
         if kind == "split" and is_long:
             cut = self.random.randint(2, len(word) - 2)
             return f"{word[:cut]} {word[cut:]}{rest}"
         if kind == "drawn out":
-            return styled_like(word, self._drawn_out(small)) + rest
+            return self._styled(word, self._drawn_out(small)) + rest
         is_of_the_head = self.random.random() < spells_badly
         make = self._misspelled if is_of_the_head else self.slipped
         if is_of_the_head and (other := self._another_word(small)):
-            return styled_like(word, other) + rest
+            return self._styled(word, other) + rest
         typed = make(small)
         for _ in range(RETYPINGS if is_careful else 0):
             if typed in self._real_words:
@@ -118,8 +123,8 @@ class Typist:
             typed = make(typed)
         if not is_of_the_head and self.random.random() < STRAY_CAPITAL:
             at = len(list(takewhile(bool, map(eq, typed, small))))  # Where the slip is.
-            return styled_like(word, typed[:at]) + typed[at : at + 1].upper() + typed[at + 1 :] + rest
-        return styled_like(word, typed) + rest
+            return self._styled(word, typed[:at]) + typed[at : at + 1].upper() + typed[at + 1 :] + rest
+        return self._styled(word, typed) + rest
 
     def slipped(self, word: str) -> str:
         at = self.random.randrange(len(word))
@@ -157,6 +162,9 @@ class Typist:
         return self.random.choices([*listed], [rate**power for rate in listed.values()])[0]
 
     def _by_ear(self, word: str) -> str:
+        stand_ins = self._settings.stand_ins
+        if any(letter in word for letter in stand_ins) and self.random.random() < 0.3:
+            return word.translate(str.maketrans(stand_ins))
         if (unaccented := "".join(map(plain, word))) != word and self.random.random() < 0.5:
             return unaccented
         options = []
