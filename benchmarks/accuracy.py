@@ -1,11 +1,16 @@
 """What the measures of accuracy share."""
 
+import math
+from collections import Counter
 from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from corpora import Data
 
 import ngramkit
+
+LONGEST_WORD = 24
 
 
 def percent(hits) -> str:
@@ -36,3 +41,28 @@ def held_out(data: Data, name: str) -> tuple[Path, list[str]]:
     (data.work / "training.txt").write_text("\n".join(line for k, line in enumerate(lines) if k % 10), "utf-8")
     ngramkit.count(data.work / "training.txt", data.work / "out", overwrite=True)
     return data.work / "out", lines[::10]
+
+
+def plain_viterbi(counts: Counter):
+    """Norvig's: a word that was not counted costs a factor of ten for each letter."""
+    total = math.log10(counts.total())
+
+    def log_prob(word: str) -> float:
+        return math.log10(counts[word]) - total if word in counts else 1 - total - len(word)
+
+    def segment(text: str) -> tuple[str, ...]:
+        best = [(0.0, ())]
+        for end in range(1, len(text) + 1):
+            starts = range(max(end - LONGEST_WORD, 0), end)
+            best.append(max((best[k][0] + log_prob(text[k:end]), (*best[k][1], text[k:end])) for k in starts))
+        return best[-1][1]
+
+    return segment
+
+
+def word_f1(segment, runs: list[list[str]]) -> str:
+    def spans(words: list[str]) -> set[tuple[int, int]]:
+        return set(pairwise(accumulate(map(len, words), initial=0)))
+
+    pairs = [(spans(segment("".join(words))), spans(words)) for words in runs]
+    return f"{200 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs):.1f}"

@@ -15,6 +15,8 @@ SECTIONS = {
     "unwrapping": "spaces",
     "own_models": "spaces",
     "spelling_accuracy": "spelling",
+    "ready_accuracy": "ready",
+    "ready_speed": "ready",
     "counting": "counting",
     "tenfold": "counting",
     "cleaning": "counting",

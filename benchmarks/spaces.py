@@ -1,15 +1,13 @@
 """The accuracy of `segment`, `respace` and `unwrap`. Each row is answered by weights that were fitted without it."""
 
-import math
 import random
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate, pairwise
 from pathlib import Path
 
 import pyphen
-from accuracy import held_out, percent
+from accuracy import held_out, percent, plain_viterbi, word_f1
 from corpora import Data
 from harness import duration, once, report
 
@@ -22,7 +20,7 @@ from tune import RESPACE_SETS, SEGMENT_SETS, tuned
 
 FOLDS = 3
 LANGUAGES = "de", "es", "fr", "ru", "tr"
-WIDTH, LONGEST_WORD = 60, 24
+WIDTH = 60
 
 
 def spaces_accuracy(data: Data) -> None:
@@ -99,23 +97,6 @@ def own_models(data: Data) -> None:
         other_script(data, f"segmented-{language}.txt")
 
 
-def plain_viterbi(counts: Counter):
-    """Norvig's: a word that was not counted costs a factor of ten for each letter."""
-    total = math.log10(counts.total())
-
-    def log_prob(word: str) -> float:
-        return math.log10(counts[word]) - total if word in counts else 1 - total - len(word)
-
-    def segment(text: str) -> tuple[str, ...]:
-        best = [(0.0, ())]
-        for end in range(1, len(text) + 1):
-            starts = range(max(end - LONGEST_WORD, 0), end)
-            best.append(max((best[k][0] + log_prob(text[k:end]), (*best[k][1], text[k:end])) for k in starts))
-        return best[-1][1]
-
-    return segment
-
-
 def other_script(data: Data, name: str) -> None:
     """Word F1. Punctuation is given to both as a boundary."""
     model, lines = held_out(data, name)
@@ -129,12 +110,5 @@ def other_script(data: Data, name: str) -> None:
             text = text[len(words[-1]) :]
         return words
 
-    def spans(words: list[str]) -> set[tuple[int, int]]:
-        return set(pairwise(accumulate(map(len, words), initial=0)))
-
-    def f1(segment) -> str:
-        runs = [run.split() for line in lines for run in pattern(r"[\p{L}\p{M}\p{Nd} ]+").findall(line.lower())]
-        pairs = [(spans(segment("".join(words))), spans(words)) for words in runs]
-        return f"{200 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs):.1f}"
-
-    report(f"{name}, word F1", f1(segmenter.segment), "longest match", f1(longest_match))
+    runs = [run.split() for line in lines for run in pattern(r"[\p{L}\p{M}\p{Nd} ]+").findall(line.lower())]
+    report(f"{name}, word F1", word_f1(segmenter.segment, runs), "longest match", word_f1(longest_match, runs))

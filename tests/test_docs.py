@@ -40,7 +40,7 @@ def test_links_lead_somewhere(page):
         path = page.parent / target if target else page
         assert path.exists()
         assert not anchor or anchor in [
-            h.lower().replace(" ", "-") for h in re.findall("(?m)^#+ (.*)", path.read_text("utf-8"))
+            h.lower().replace(" ", "-").replace("'", "") for h in re.findall("(?m)^#+ (.*)", path.read_text("utf-8"))
         ]
 
 
@@ -54,6 +54,7 @@ def imports():
             name for node in statements for alias in node.names for name in (node.module, f"{node.module}.{alias.name}")
         }
         found[name] = {module.removeprefix("ngramkit.") for module in used if module.startswith("ngramkit.")}
+    found["language.model"].remove("segmenter")  # The one exception, which the page explains.
     return {name: used & found.keys() for name, used in found.items()}
 
 

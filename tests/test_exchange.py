@@ -90,7 +90,6 @@ def test_a_table_that_could_be_misread_is_refused(here, table, message):
         imported(table)
 
 
-@pytest.mark.xfail(strict=True, reason="A ranked list has a long tail, so the neutral weights make `isatest` too cheap")
 def test_a_ranked_list_segments_short_words(here):
     english = ngramkit.load()
     model = imported("\n".join(english.word(k) for k in range(2, 30_000)), format="ranked")

@@ -117,6 +117,13 @@ def test_a_row_of_numbers_is_guarded():
     assert line["is_fixed"][MARGIN + 1 : stop].tolist() == [False, False, False, False, True, True, False]
 
 
+def test_two_numbers_alone_on_a_line_are_guarded():
+    for text, is_guarded in ("20 19", True), ("in 20 19", False):
+        _, line, stop = read(text)
+        guards.guard_tables(interpretable(line), stop)
+        assert line["is_fixed"][stop - 2] == is_guarded
+
+
 def test_respace_honours_the_segmenters_settings():
     text = "We ranthe nightbuild and sold a bitcoin onthe way"
     assert ngramkit.respace(text) == "We ran the night build and sold a bitcoin on the way"

@@ -60,7 +60,7 @@ def unspaced_lessons(data: Path, work: Path) -> Iterator[Lesson]:
         (work / "text.txt").write_text("\n".join(lines[:cut]), "utf-8")
         ngramkit.count(work / "text.txt", work / language, format="text", overwrite=True)
         yield Lesson(language, replace(ngramkit.load(work / language), is_cached=False), lines[cut:])
-    yield Lesson("zh", replace(ngramkit.load("zh"), is_cached=False), lines)
+    yield Lesson("zh", replace(ngramkit.load("zh"), is_cached=False), lines[cut:])  # The first half is benchmarked.
 
 
 def of_corpus(data: Path, work: Path, language: str, rng: random.Random) -> Iterator[Lesson]:

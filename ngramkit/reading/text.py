@@ -105,9 +105,7 @@ def _texts(content: Content, kind: str) -> Iterator[bytes]:
         fault = f"binary data, or text that is not {reading.encoding}; name the right --encoding, leave it out"
         reading.bad(place.__str__, fault, "files")
     elif reading.needs_wet and kind != "wet":
-        raise NgramkitError(
-            f"{place}: only WET files state their language; name just one --language, or drop this input"
-        )
+        raise NgramkitError(f"{place}: only WET files state their language; name one --language, or drop this input")
     else:
         yield from _reader(kind)(content)
 

@@ -15,11 +15,12 @@ from ngramkit.native.jit import helper
 from ngramkit.segmentation.evidence import BESIDE_NUMBER, HUMP, INNER_APOSTROPHE, INSIDE, SEPARATOR
 from ngramkit.segmentation.states import NONE
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, TWIN, child, has_child, log_prob_of, rare_child
-from ngramkit.segmentation.word_lists import MODEL_ROOT, Tries
+from ngramkit.segmentation.word_lists import ELIDED, MODEL_ROOT, WITH_APOSTROPHE, Tries
 from ngramkit.tokens.folding import NUMERAL, ONE_ACCENT
 from ngramkit.tokens.vocabulary import FIRST_WORD
 
 CURSOR = records(node=np.int32, start=np.int32, end=np.int32)
+OVER_AN_ELISION = -10.0  # As good as never.
 CURSORS_PER_LETTER = 4  # At most.
 MATCH = records(word=np.int32, score=np.float32, end=np.int32, next=np.int32)
 
@@ -112,3 +113,21 @@ def weigh_accents(tries: Tries, weights: Any, row: Array, first: int, last: int,
                 is_fewer = typed // ONE_ACCENT < listed // ONE_ACCENT
                 match.score += weights.accents_left_out if is_fewer else weights.other_accents
             index = match.next
+
+
+@helper
+def weigh_elisions(tries: Tries, weights: Any, row: Array, first: int, last: int, matches: Array) -> None:
+    """Words are matched without their apostrophes. But where a language elides, `l'eau` does not start with `le`."""
+    apostrophe = last + 1  # The next one.
+    for start in range(last - 1, first - 1 if len(tries.apostrophes) else last, -1):
+        index = row[start].matches
+        while index != NONE:
+            match = matches[index]
+            listed = tries.apostrophes[match.word] if match.word >= FIRST_WORD else WITH_APOSTROPHE
+            if match.end > apostrophe and listed != WITH_APOSTROPHE:
+                match.score += OVER_AN_ELISION
+            elif listed == ELIDED and match.end != apostrophe:
+                match.score += weights.elided
+            index = match.next
+        if row[start].gap == INNER_APOSTROPHE:
+            apostrophe = start

@@ -23,7 +23,7 @@ from ngramkit.segmentation.evidence import (
     style_of,
 )
 from ngramkit.segmentation.futures import estimate_futures, score_letters
-from ngramkit.segmentation.matches import CURSOR, CURSORS_PER_LETTER, MATCH, find_matches, weigh_accents
+from ngramkit.segmentation.matches import CURSOR, CURSORS_PER_LETTER, MATCH, find_matches, weigh_accents, weigh_elisions
 from ngramkit.segmentation.states import NONE, STATE
 from ngramkit.segmentation.viterbi import best_at_end, forward
 from ngramkit.segmentation.weights import WEIGHTS, Weights
@@ -230,8 +230,9 @@ def _match(tables: Tables, workspace: Workspace, size: int) -> bool:
 @helper
 def _estimate(tables: Tables, workspace: Workspace, first: int, last: int) -> bool:
     """Finish the matches' scores, and estimate the futures. Return whether the text holds a forbidden word."""
-    row = workspace.row
-    weigh_accents(tables.tries, tables.weights[row[last].style], row, first, last, workspace.matches)
+    row, weights = workspace.row, tables.weights[workspace.row[last].style]
+    weigh_accents(tables.tries, weights, row, first, last, workspace.matches)
+    weigh_elisions(tables.tries, weights, row, first, last, workspace.matches)
     return estimate_futures(tables.language, row, first, last, workspace.matches)
 
 

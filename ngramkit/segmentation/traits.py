@@ -14,13 +14,13 @@ from ngramkit.segmentation.weights import NAMES as WEIGHT_NAMES
 # Bounds on a word's log probability, and the step in which it is told.
 COMMON, VERY_RARE, RAREST, UNCOMMON_FOR_A_LETTER = -4.5, -7.0, -9.0, -2.5
 STEP = 0.25
-SHORT, LONG, LONG_IF_WIDE = 3, 8, 12  # Letters. A wide character counts as three.
+SHORT, LONG, LONG_IF_HAN = 3, 8, 12  # Letters. A wide character counts as three.
 FAR_APART, APART_STEP = 6, 1.5  # In log10, how much likelier a word may be than its pieces and still be like them.
 COMPOUND, PHRASE = 2, 3  # Pieces.
 
 OF_WORDS = [
     *("very_rare", "letter", "one_letter", "two_letters", "three_letters", "uncommon_letter"),
-    *("rare_and_short", "wide", "wide_past_two", "accented", "elided", "out_of_lexicon", "short_out_of_lexicon"),
+    *("rare_and_short", "han", "han_past_two", "accented", "out_of_lexicon", "short_out_of_lexicon"),
     *("compound", "compound_of_pair", "phrase", "phrase_of_pairs", "likely_apart", "unlisted_plural"),
 ]
 NAMES = [*OF_WORDS, "number_ending", "unit"]
@@ -32,9 +32,8 @@ class Facts(NamedTuple):
 
     log_prob: Array
     letters: Array
-    is_wide: Array  # Whether each of its characters says as much as a syllable.
+    is_han: Array  # Whether it is in Chinese characters, which make short words.
     is_accented: Array
-    is_elided: Array
     out_of_lexicon: Array
     pieces: Array  # Of its likeliest cut into common words, if it has one;
     is_of_pairs: Array  # whether those are listed in pairs, and hardly any is short;
@@ -46,10 +45,9 @@ def kinds_of(facts: Facts) -> tuple[Array, Array]:
     """Each word's kind, and a row of traits for each kind."""
     levels = Facts(
         log_prob=np.round(np.clip(facts.log_prob, RAREST, 0) / -STEP),
-        letters=np.minimum(facts.letters, np.where(facts.is_wide, LONG_IF_WIDE, LONG)),
-        is_wide=facts.is_wide,
+        letters=np.minimum(facts.letters, np.where(facts.is_han, LONG_IF_HAN, LONG)),
+        is_han=facts.is_han,
         is_accented=facts.is_accented,
-        is_elided=facts.is_elided,
         out_of_lexicon=facts.out_of_lexicon,
         pieces=np.minimum(facts.pieces, PHRASE),
         is_of_pairs=facts.is_of_pairs,
@@ -84,10 +82,9 @@ def _traits(levels: Facts) -> dict[str, Array]:
         "three_letters": letters == SHORT,
         "uncommon_letter": (letters == 1) & (log_prob < UNCOMMON_FOR_A_LETTER),
         "rare_and_short": is_short * np.maximum(COMMON - log_prob, 0),
-        "wide": levels.is_wide,
-        "wide_past_two": levels.is_wide * np.maximum(letters / SHORT - 2, 0),
+        "han": levels.is_han,
+        "han_past_two": levels.is_han * np.maximum(letters / SHORT - 2, 0),
         "accented": levels.is_accented,
-        "elided": levels.is_elided,
         "out_of_lexicon": levels.out_of_lexicon,
         "short_out_of_lexicon": is_short * levels.out_of_lexicon,
         "compound": levels.pieces == COMPOUND,

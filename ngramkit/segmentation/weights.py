@@ -20,7 +20,8 @@ from ngramkit.language.model import Model
 if TYPE_CHECKING:
     import pyarrow as pa
 
-NEUTRAL = Path(__file__).with_name("neutral.parquet")
+# By whether a model has bigrams. One of words alone has to lean on their traits far more.
+NEUTRAL = {True: Path(__file__).with_name("neutral.parquet"), False: Path(__file__).with_name("neutral-words.parquet")}
 LEARNED = math.nan  # In place of a weight: the model's own.
 # A short string is mostly a name or a few content words, and a long one a sentence. So each style of text has weights
 # of its own: one of three lengths, in one of three kinds of case.
@@ -62,10 +63,9 @@ class Weights(NamedTuple):
     three_letters: float = LEARNED
     uncommon_letter: float = LEARNED
     rare_and_short: float = LEARNED
-    wide: float = LEARNED
-    wide_past_two: float = LEARNED
+    han: float = LEARNED
+    han_past_two: float = LEARNED
     accented: float = LEARNED
-    elided: float = LEARNED
     out_of_lexicon: float = LEARNED
     short_out_of_lexicon: float = LEARNED
     compound: float = LEARNED
@@ -78,6 +78,7 @@ class Weights(NamedTuple):
     accents_as_typed: float = LEARNED
     accents_left_out: float = LEARNED
     other_accents: float = LEARNED
+    elided: float = LEARNED  # For an elided word that no apostrophe follows.
     # For what no vocabulary lists.
     number_ending: float = LEARNED
     unit: float = LEARNED
@@ -112,7 +113,7 @@ def _stored(model: Model) -> Arrays:
     """The weights are copied to the cache only so that a query need not load Arrow."""
     from ngramkit.storage.extras import read_extra_or, refusing_other_kinds
 
-    weights, table = PLAIN.copy(), read_extra_or(model.stored, "segmenter", NEUTRAL)
+    weights, table = PLAIN.copy(), read_extra_or(model.stored, "segmenter", NEUTRAL[model.order > 1])
     with refusing_other_kinds(model.stored, "segmenting"):
         for row in table.to_pylist():
             weights[:, NAMES.index(row["name"])] = np.asarray_chkfinite(row["weights"], np.float64).reshape(STYLES)

@@ -35,6 +35,8 @@ SHORTEST_GLUED, SHORTEST_PHRASE = 5, 10
 APART, APART_OUT_OF_LEXICON = -1.0, -3.5  # A phrase's words have at least this log share of its own probability.
 FIRST_WIDE = 0x2E80  # From here on, as in Chinese and Korean, one letter says as much as a syllable.
 WIDE_LETTER = 3
+WITH_APOSTROPHE, ELIDED = 1, 2
+FIRST_HAN, LAST_HAN = 0x3400, 0x9FFF
 
 
 class Tries(NamedTuple):
@@ -46,6 +48,7 @@ class Tries(NamedTuple):
     users: int
     bonuses: Array  # By style of text, and kind of word.
     accents: Array  # By word: the sum of its letters'.
+    apostrophes: Array  # By word: WITH_APOSTROPHE, ELIDED or neither. It is empty unless the language has elisions.
 
 
 def tries_of(model: Model, words: Sequence[str], forbid: Sequence[str], weights: Array) -> tuple[Tries, Letters]:
@@ -53,7 +56,9 @@ def tries_of(model: Model, words: Sequence[str], forbid: Sequence[str], weights:
     letters, arrays = letters_of(model), model.derived("segmentation", _build)
     after_number, after_apostrophe = arrays["roots"].tolist()
     by_kind = bonuses(arrays["traits"], weights)
-    tries = Tries(arrays["nodes"], after_number, after_apostrophe, NOWHERE, by_kind, arrays["accents"])
+    tries = Tries(
+        arrays["nodes"], after_number, after_apostrophe, NOWHERE, by_kind, arrays["accents"], arrays["apostrophes"]
+    )
     if not (words or forbid):
         return tries, letters
     listed = [*forbid, *words]
@@ -96,7 +101,14 @@ def _build(model: Model) -> Arrays:
         "traits": traits,
         "tail": np.array(tail_of(model)),
         "accents": accents,
+        "apostrophes": _apostrophes(model),
     }
+
+
+def _apostrophes(model: Model) -> Array:
+    elisions = set(model.settings.elisions.split())
+    words = model.spellings.to_list() if elisions else []
+    return np.array([ELIDED if word in elisions else WITH_APOSTROPHE * ("'" in word) for word in words], np.int8)
 
 
 def tail(model: Model) -> float:
@@ -106,7 +118,8 @@ def tail(model: Model) -> float:
 def _facts(model: Model, points: Array, offsets: Array, ids: Array, log_probs: Array, accents: Array) -> Facts:
     """A word of the lexicon is never glued. In a model without one, any word may be."""
     spelled, lengths = letters_of(model).numbers[points], np.diff(offsets)
-    is_wide = np.append(points, 0)[offsets[:-1]] >= FIRST_WIDE
+    firsts, lasts = (np.append(points, 0)[at] for at in (offsets[:-1], offsets[1:] - 1))
+    is_wide = firsts >= FIRST_WIDE
     is_right = _in_lexicon(model)
     letters = np.where(is_wide, WIDE_LETTER * lengths, lengths)
     is_piece = log_probs > np.take(PIECE_ABOVE, np.clip(letters, 1, len(PIECE_ABOVE)) - 1)
@@ -115,14 +128,11 @@ def _facts(model: Model, points: Array, offsets: Array, ids: Array, log_probs: A
     suspects = np.flatnonzero((ids != NO_WORD) & ~is_right & (lengths >= SHORTEST_GLUED) & (lengths <= LONGEST))
     glue = glue_of(pieces, language_of(model), spelled, offsets, suspects)
     out_of_lexicon = ~is_right & is_right.any()
-    is_elided = np.zeros(len(ids), bool)
-    is_elided[model.ids(model.settings.elisions.split())] = True
     return Facts(
         log_prob=log_probs,
         letters=letters,
-        is_wide=is_wide,
+        is_han=(np.minimum(firsts, lasts) >= FIRST_HAN) & (np.maximum(firsts, lasts) <= LAST_HAN),
         is_accented=accents > 0,
-        is_elided=is_elided,
         out_of_lexicon=out_of_lexicon,
         pieces=glue.pieces,
         is_of_pairs=glue.is_of_pairs & (glue.shortfall <= 1),

@@ -185,7 +185,8 @@ def _counted_words(model: Model, rules: Rules) -> set[str]:
     """A lexicon for a model that has none: its words, less those that look like its corpus's typos."""
     listed = _listed(model, _commonest(model, MOST_WORDS), set())
     counts = model.word_counts[listed.ids]
-    rare = np.flatnonzero(counts <= max(RARE_COUNT, RARE_SHARE * model.word_counts.sum()))
+    rare_count = max(RARE_COUNT, RARE_SHARE * model.word_counts.sum())
+    rare = np.flatnonzero(counts <= rare_count)
     suspects = listed.take(rare).words
     entries = frozen(_entries(listed, len(counts), np.ones(len(counts), bool), rules))
     found = nearby_all(suspects, len(counts), entries, TYPO)
@@ -193,7 +194,7 @@ def _counted_words(model: Model, rules: Rules) -> set[str]:
     commonest = np.where(is_near, counts[found["entry"]], 0).max(axis=1, initial=0)
     ratios = np.array([TYPO_RATIO if len(word) > SHORT else SHORT_TYPO_RATIO for word in suspects])
     typos = listed.take(rare[commonest >= ratios * counts[rare]]).words
-    variants = mere_variants(dict(zip(listed.words, counts.tolist(), strict=True)), model.settings)
+    variants = mere_variants(dict(zip(listed.words, counts.tolist(), strict=True)), rare_count, model.settings)
     return set(listed.words).difference(typos, variants)
 
 

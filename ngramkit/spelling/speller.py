@@ -13,6 +13,7 @@ from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
 from ngramkit.spelling.candidates import KEEP, SPLIT
 from ngramkit.spelling.changes import Change, Corrected, Doubt, styled_like
+from ngramkit.spelling.edits import plain
 from ngramkit.spelling.hunspell import Hunspell
 from ngramkit.spelling.knowledge import knowledge_of
 from ngramkit.spelling.proofreader import Proofreader
@@ -137,8 +138,10 @@ class Speller:
                 yield number, change, as_typed
 
     def _is_needed(self, change: Change) -> bool:
-        """In capitals, a fix may be just what was typed: STRASSE is straße."""
-        return change.replacement != change.typed and not self._is_unlisted_form(change.typed)
+        """In capitals, a fix may be just what was typed: STRASSE is straße. And a name keeps its accents."""
+        typed, replacement = change.typed, change.replacement
+        same = "".join(map(plain, typed)) if typed.istitle() and not typed.isascii() else typed
+        return replacement not in (typed, same) and not self._is_unlisted_form(typed)
 
     def _is_unlisted_form(self, word: str) -> bool:
         """Whether it is right by the model's Hunspell dictionary alone, which the kernel cannot ask."""

@@ -28,11 +28,12 @@ def variants_of(words: list[str], settings: Settings) -> dict[str, list[str]]:
     return variants
 
 
-def mere_variants(counts: dict[str, int], settings: Settings) -> set[str]:
+def mere_variants(counts: dict[str, int], rare: float, settings: Settings) -> set[str]:
     """The counted words that are no commoner than people who leave out accents would make them.
 
     So a carefully typed corpus has none, and French `a` is too common beside `à` to be one. Nor is a word that several
-    others share their letters with, as in Vietnamese. A first letter has a rate of its own, as capitals often go bare.
+    others share their letters with, as in Vietnamese. A first letter has a rate of its own, as capitals often go bare;
+    and among words with a `rare` count, which are names and terms, they may do so at any rate.
     """
     shares: dict[bool, dict[str, float]] = defaultdict(dict)
     rates: dict[bool, dict[str, float]] = defaultdict(dict)  # By word, for its commonest variant.
@@ -42,7 +43,9 @@ def mere_variants(counts: dict[str, int], settings: Settings) -> set[str]:
         if share and all(counts[other] < counts[variant] for other in others):
             shares[at_start][variant] = share
     most = {key: min(TIMES_THE_USUAL * median([*own.values()][:SURVEYED]), MOST_SHARE) for key, own in rates.items()}
-    return {variant for key, own in shares.items() for variant, share in own.items() if share <= most[key]}
+    mere = {variant for key, own in shares.items() for variant, share in own.items() if share <= most[key]}
+    bare_capitals = (variant for variant, share in shares[True].items() if share <= MOST_SHARE)
+    return mere | {variant for variant in bare_capitals if counts[variant] <= rare}
 
 
 def _ways_to_type(letters: set[str], settings: Settings) -> Iterator[dict[int, str]]:

@@ -13,7 +13,7 @@ LONGEST_CLAUSE = 20  # Words.
 SIZES = {1: 25, 2: 25, 3: 15, 4: 5, LONGEST_CLAUSE: 30}  # Shares of the strings, by the most words that they have.
 CASES: dict[Callable[[str], str], int] = {str.lower: 55, str: 25, str.capitalize: 15, str.upper: 5}
 STRINGS, STRINGS_BESIDE_LISTS, FROM_A_LIST, MOST_REPEATS = 24_000, 4000, 6000, 4
-WITHOUT_ACCENTS = 0.15  # As in most domains, and many hashtags.
+BARE = 0.25  # Of the short strings. They have no accents or apostrophes, as most domains and many hashtags have none.
 SHORT_WORD, TRIES = 3, 3
 
 
@@ -37,9 +37,11 @@ def strings_of(lines: Sequence[str], count: int, rng: random.Random) -> list[Cut
             some = [case(word) for word in words[start : start + size]]
             if min(len(some[0]), len(some[-1])) > SHORT_WORD:
                 break
-        if rng.random() < WITHOUT_ACCENTS:
-            some = ["".join(map(plain, word)) for word in some]
-        cuts["".join(some)] = "".join(some), " ".join(some)
+        answers = [" ".join(some)]
+        if size < LONGEST_CLAUSE and rng.random() < BARE:
+            answers = [pattern("['’]").sub(gap, "".join(map(plain, answers[0]))) for gap in ("", " ")]
+        typed = answers[0].replace(" ", "")
+        cuts[typed] = typed, *answers
         if len(cuts) == count:
             break
     return list(cuts.values())
