@@ -1,8 +1,9 @@
 # An image for Spark on Kubernetes. Spark's own images have Python 3.10, so their Spark and Java are put beside a newer one.
-ARG SPARK_VERSION=4.0.1
+ARG SPARK_VERSION=4.3.0
+ARG PYTHON_VERSION=3.15
 FROM spark:${SPARK_VERSION}-scala2.13-java17-ubuntu AS spark
 
-FROM python:3.12-slim-bookworm
+FROM python:${PYTHON_VERSION}-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends libnss-wrapper procps tini \
     && rm -rf /var/lib/apt/lists/* \
@@ -13,7 +14,8 @@ COPY --from=spark /opt/entrypoint.sh /opt/decom.sh /opt/
 
 COPY pyproject.toml README.md LICENSE NOTICE /tmp/source/
 COPY ngramkit /tmp/source/ngramkit
-RUN pip install --no-cache-dir /tmp/source 'pandas<3' && rm -r /tmp/source
+ARG PANDAS=pandas
+RUN pip install --no-cache-dir /tmp/source "$PANDAS" && rm -r /tmp/source
 COPY jobs /opt/ngramkit
 
 ENV JAVA_HOME=/opt/java/openjdk SPARK_HOME=/opt/spark PATH=/opt/java/openjdk/bin:$PATH

@@ -1,9 +1,9 @@
 import gzip
 import random
+import sys
 from collections import Counter
 from pathlib import Path
 
-import kenlm
 import pytest
 from support import SAMPLE_TEXT, expected_counts, stored_counts, stored_rows, zipf_text
 from symspellpy import SymSpell
@@ -215,17 +215,27 @@ def test_a_small_corpus_blends_with_english(count_text, here):
 SENTENCES = ["we the people of the united states", "the zzz shall be law", "of"]
 
 
-@pytest.mark.parametrize(("order", "smoothing"), [(2, "kneser-ney"), (4, "kneser-ney"), (3, "katz"), (2, "add-k")])
-def test_arpa_scores_alike_in_kenlm_and_comes_back(count_text, here, order, smoothing):
-    model = ngramkit.load(
-        count_text(SAMPLE_TEXT[:20_000], order=order, min_count=[1, 1, 2][:order]), smoothing=smoothing
-    )
-    ngramkit.export(model, "model.arpa", format="arpa")
+@pytest.fixture(params=[(2, "kneser-ney"), (4, "kneser-ney"), (3, "katz"), (2, "add-k")], ids=str)
+def exported(request, count_text, here):
+    """A model, which is in model.arpa too."""
+    order, smoothing = request.param
+    counted = count_text(SAMPLE_TEXT[:20_000], order=order, min_count=[1, 1, 2][:order])
+    ngramkit.export(model := ngramkit.load(counted, smoothing=smoothing), "model.arpa", format="arpa")
+    return model
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="kenlm does not compile on this Python")
+def test_arpa_scores_alike_in_kenlm(exported):
+    import kenlm
+
     theirs = kenlm.Model("model.arpa")
-    assert [theirs.score(line) for line in SENTENCES] == pytest.approx(model.score_many(SENTENCES), abs=1e-4)
+    assert [theirs.score(line) for line in SENTENCES] == pytest.approx(exported.score_many(SENTENCES), abs=1e-4)
+
+
+def test_arpa_comes_back(exported):
     saved = b"Made by some tool\r\n\r\n" + Path("model.arpa").read_bytes().replace(b"\n", b"\r\n")
     back = ngramkit.load(imported(saved))
-    assert back.score_many(SENTENCES) == pytest.approx(model.score_many(SENTENCES), abs=1e-4)
+    assert back.score_many(SENTENCES) == pytest.approx(exported.score_many(SENTENCES), abs=1e-4)
     ngramkit.export(back, "again.arpa.gz", format="arpa")
     assert sorted(gzip.decompress(Path("again.arpa.gz").read_bytes()).split(b"\n")) == sorted(
         Path("model.arpa").read_bytes().split(b"\n")

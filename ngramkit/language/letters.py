@@ -138,7 +138,7 @@ def _smoothed(grams: Array) -> Array:
     counts = [np.bincount(grams, minlength=SYMBOLS ** (HISTORY + 1)).reshape(-1, SYMBOLS).astype(np.float64)]
     for _ in range(HISTORY):
         counts.append((counts[-1].reshape(SYMBOLS, -1, SYMBOLS) > 0).sum(axis=0, dtype=np.float64))
-    probs = np.full((1, SYMBOLS), 1 / SYMBOLS, np.float32)
+    probs: Array = np.full((1, SYMBOLS), 1 / SYMBOLS, np.float32)
     for table in reversed(counts):
         kept, total = np.maximum(table - DISCOUNT, 0), table.sum(axis=1, keepdims=True) + 1
         lower = np.tile(probs, (len(table) // len(probs), 1))

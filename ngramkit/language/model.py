@@ -149,7 +149,7 @@ class Model:
         def sums(part: Strings) -> tuple[float, ...]:
             ids, log_probs, _ = self.scored(part)
             known = ids != UNKNOWN
-            return log_probs.sum(), log_probs[known].sum(), len(ids), known.sum(), (ids > BOUNDARY).sum()
+            return log_probs.sum(), log_probs[known].sum(), len(ids), known.sum(), int((ids > BOUNDARY).sum())
 
         totals = np.sum([part for batch in batches for part in each_part(sums, batch)], axis=0)
         if not totals.any():
