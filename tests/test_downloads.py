@@ -155,6 +155,7 @@ def test_a_hugging_face_data_set(here):
         faults = iter([HTTPStatus.SERVICE_UNAVAILABLE] * 4)
         hub.fault = lambda request: next(faults, None) if "/tree/" in request.path else None
         settings = {"HF_ENDPOINT": f"http://{hub.address}", "HF_HOME": str(here), "HF_HUB_DISABLE_TELEMETRY": "1"}
+        settings["HF_HUB_ETAG_TIMEOUT"] = "10"
         done = run("count", "hf://datasets/org/set", "-o", "model", env=os.environ | settings)
     assert "README.md" in done.stderr
     assert stored_counts("model") == expected_counts(PAGES[0], 2)

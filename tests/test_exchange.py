@@ -92,7 +92,7 @@ def test_a_table_that_could_be_misread_is_refused(here, table, message):
 
 def test_a_ranked_list_segments_short_words(here):
     english = ngramkit.load()
-    model = imported("\n".join(english.word(k) for k in range(2, 30_000)), format="ranked")
+    model = imported("\n".join(english.word(k) for k in range(2, 126_000)), format="ranked")  # As many as wordninja.
     assert ngramkit.Segmenter(model).segment("thisisatest") == ["this", "is", "a", "test"]
 
 

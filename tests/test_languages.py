@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import run, stored_counts
+from support import SAMPLE_TEXT, run, stored_counts
 
 import ngramkit
 from ngramkit import NgramkitError
@@ -45,6 +45,9 @@ def test_a_fix_is_spelled_as_the_language_writes_it(code, typed, right):
         ("de", "Die Ware liegt im Fahrradschuppenkeller, dass es jeder weiß."),
         ("de", "DIE GROSSE STRASSE IST GESPERRT"),
         ("fr", "Aujourd'hui, l'eau qu’il boit vient d'une source."),
+        ("de", "Formularfeldbeschriftungen fehlen in der Verwaltungsoberflächenansicht."),
+        ("da", "Indtast en gyldig e-mail-adresse."),
+        ("fr", "L’installation s’est bien passée."),
         ("tr", "Dün González VW'nin Iğdır'daki fabrikasına gitti."),
         ("zh", "我们今天去北京。"),
     ],
@@ -68,6 +71,16 @@ def test_right_text_stays(code, text):
 )
 def test_segmenting(code, words):
     assert ngramkit.Segmenter(code).segment(words.replace(" ", "")) == words.split()
+
+
+def test_a_compounding_language_still_gets_its_lost_spaces_back():
+    assert ngramkit.Segmenter("de").respace("Wir gehenheute mitdem Hund") == "Wir gehen heute mit dem Hund"
+
+
+def test_an_optional_accent_is_neither_added_nor_taken_away(count_text):
+    text = "пришел ёжик и пришел ёжик\n" * 200
+    named, plain = (ngramkit.Speller(count_text(text, language=code), threshold=0) for code in ("ru", None))
+    assert named.correct("и пришёл ежик") == "и пришёл ежик" != plain.correct("и пришёл ежик")
 
 
 def test_a_code_names_a_model_unless_a_folder_has_that_name(here):
@@ -148,7 +161,7 @@ def test_variants_without_accents_are_no_words_unless_too_common():
 def test_a_hunspell_dictionary_makes_forms_and_compounds_right(count_text, here):
     Path("own.aff").write_text("SET UTF-8\nCOMPOUNDFLAG C\nSFX S Y 1\nSFX S 0 lar .\n", "utf-8")
     Path("own.dic").write_text("3\nkitap/SC\nmasa/SC\nbir\n", "utf-8")
-    model = count_text("bir kitap bir masa bir kitaplar masalr\n" * 50)
+    model = count_text(SAMPLE_TEXT + "bir kitap bir masa bir kitaplar\n" * 50 + "masalr")
     ngramkit.train_errors(None, "checked", model=model, lexicon="own.dic")
     speller = ngramkit.Speller("checked")
     assert [speller.suggest(word)[0].word for word in ("masalar", "kitapmasa", "kitaplr")] == [

@@ -92,7 +92,7 @@ def test_own_words_are_added_and_forbidden():
     ],
 )
 def test_any_script(count_text, corpus):
-    common = " ".join(chr(0x5000 + k) * 9 for k in range(40))  # Pushes these letters out of the thirty commonest.
+    common = " ".join(chr(0x1200 + k) * 9 for k in range(40))  # Pushes these letters out of the thirty commonest.
     lines = [line.split() for line in corpus.split("\n")]
     for text in corpus, f"{corpus}\n{common}":
         assert Segmenter(count_text(text)).segment_many(["".join(line) for line in lines]) == lines

@@ -203,7 +203,7 @@ def languages(as_json: bool) -> None:
 
     \b
     Example:
-      ngramkit languages
+      ngramkit languages --json
     """
     from ngramkit.locales.word_lists import languages
 

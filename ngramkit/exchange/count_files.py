@@ -24,6 +24,7 @@ WORD_LIST = Layout(r"(?P<key>[^\t]+)", "a word on its own")
 JSON_OBJECT_START = re.compile(rb'\s*\{\s*"(?:[^"\\\r\n]|\\.)*"\s*:')
 ANY_COUNT = r"(?P<count>\d[\d.eE+]*)"
 SAMPLE_ROWS = 2000
+CORE_WORDS = 10_000  # Rarer words fall off faster (Ferrer i Cancho and Solé, 2001).
 TOP_RANK_COUNT = 10**10  # So that a list of millions has no count near 1, which smoothing would discount.
 LONG_LIST = 200
 LAST_ROWS_BYTES = 200
@@ -173,10 +174,11 @@ def _json_object(content: Content) -> KeysAndCounts:
 
 
 def _ranked(rows: KeysAndCounts) -> KeysAndCounts:
-    """The keys with counts by Zipf's law: in proportion to one over the rank."""
+    """The keys with counts by Zipf's law: in proportion to one over the rank, and past the core to its square."""
     seen = 0
     for keys, _ in rows:
-        yield keys, TOP_RANK_COUNT // np.arange(seen + 1, seen + len(keys) + 1)
+        ranks = np.arange(seen + 1, seen + len(keys) + 1)
+        yield keys, np.maximum(TOP_RANK_COUNT // ranks * CORE_WORDS // np.maximum(ranks, CORE_WORDS), 1)
         seen += len(keys)
 
 

@@ -11,6 +11,7 @@ from ngramkit.tokens.definition import APOSTROPHES, LETTERS, MARKS, UNSPACED_SCR
 
 TABLE = Path(__file__).with_suffix(".toml")
 ANY_ENDING = "*"
+COMMONEST_IN_COMPOUND = -3.2  # A log probability. Commoner words are mostly of grammar, and make no new compounds.
 SAME_LANGUAGE = {"no": "nb", "sr": "sh", "hr": "sh", "bs": "sh", "cmn": "zh"}
 DOT_ABOVE, ACUTE = "\u0307", "\u0301"
 # It takes the place of an elision's apostrophe. It parts two words as a sign does, and is as long in characters.
@@ -36,6 +37,7 @@ class Settings:
     joins_compounds: bool = False
     # How people write.
     stand_ins: dict[str, str] = field(default_factory=dict)  # By letter: what those who cannot type it put.
+    optional_accents: str = ""  # Letters that are as right without theirs.
     capitalises_nouns: bool = False
     has_bare_capitals: bool = False  # A word in capitals has no acute accents.
     conjunctions: str = ""  # Those that follow a hyphen which is left hanging.

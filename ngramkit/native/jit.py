@@ -6,6 +6,7 @@ passes every array. It takes no slices and no negative indices. And no number in
 (see `hashing.mix`).
 """
 
+import ctypes
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -137,4 +138,10 @@ def interpretable(value: Any) -> Any:
 
 @cache
 def _record_type(dtype: np.dtype[Any]) -> Any:
-    return np.ctypeslib.as_ctypes_type(dtype)
+    """numpy can make this too, but in a way that Python has deprecated."""
+    fields, size = [], 0
+    for name, (own, offset, *_) in (dtype.fields or {}).items():
+        fields += [("", ctypes.c_char * (offset - size)), (name, np.ctypeslib.as_ctypes_type(own))]
+        size = offset + own.itemsize
+    fields.append(("", ctypes.c_char * (dtype.itemsize - size)))
+    return type("Record", (ctypes.Structure,), {"_fields_": fields, "_pack_": 1, "_layout_": "ms"})

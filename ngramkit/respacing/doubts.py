@@ -3,6 +3,7 @@
 from typing import Any
 
 from ngramkit.arrays import Array
+from ngramkit.locales.settings import COMMONEST_IN_COMPOUND
 from ngramkit.native.jit import helper
 from ngramkit.respacing.characters import FOREIGN, MARGIN
 from ngramkit.respacing.features import (
@@ -15,7 +16,7 @@ from ngramkit.respacing.features import (
     describe_gap,
     word_log_prob,
 )
-from ngramkit.respacing.pieces import PIECE_FEATURES, describe_pieces, typed_word_around, users_word
+from ngramkit.respacing.pieces import PIECE_FEATURES, describe_pieces, is_typed_edge, typed_word_around, users_word
 from ngramkit.respacing.windows import COUNT, ODDS_UNIT, find_slots, slot_of
 from ngramkit.respacing.workspace import Knowledge, Workspace
 from ngramkit.segmentation.evidence import BESIDE_NUMBER, HUMP, LAST_CAPITAL
@@ -48,6 +49,8 @@ def find_doubts(known: Knowledge, work: Workspace, line: Line, is_squashed: bool
             continue
         if is_between_letters:
             is_doubt = _letters_are_in_doubt(known.tables, row, line, i, is_squashed)
+            if is_doubt and known.joins_compounds and not here.is_spaced:
+                is_doubt = not _is_in_compound(known.tables, row, line, here.position)
         else:
             is_doubt = is_squashed or _odds_of_wrong(known, line, i, slot_of(characters, i, 0)) > SURE_ODDS
         if is_doubt:
@@ -79,6 +82,18 @@ def _letters_are_in_doubt(tables: Tables, row: Array, line: Line, i: int, is_squ
     if not (is_cut or is_squashed):
         return False
     return _is_rare(tables, line.readings[at - 1]) | _is_rare(tables, line.readings[at])
+
+
+@helper
+def _is_in_compound(tables: Tables, row: Array, line: Line, at: int) -> bool:
+    """Whether the typed word around the position has no hump and no common word, but for a letter that links two."""
+    start, end = typed_word_around(row, at)
+    is_compound = is_typed_edge(row[start]) and is_typed_edge(row[end])  # Or it is too long to be one.
+    for k in range(start, end):
+        reading = line.readings[k]
+        is_common = reading.end - reading.start > 1 and word_log_prob(tables, reading.word) > COMMONEST_IN_COMPOUND
+        is_compound &= not is_common and (k == start or row[k].gap not in (HUMP, LAST_CAPITAL))
+    return is_compound
 
 
 @helper

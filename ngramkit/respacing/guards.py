@@ -61,7 +61,9 @@ def guard_spans(text: Array, line: Array, stop: int) -> None:
             code_end = end_of_code_span(text, max(before.start, code_end), here.start, end, code_end)
         repeats_sign = here.kind < DIGIT and here.point == before.point and not here.is_spaced
         repeats_sign |= here.point == line[i + 1].point == PLUS and not here.is_spaced
-        here.is_fixed |= here.start < code_end or repeats_sign or _is_in_foreign_word(line, i)
+        is_prefix = here.is_spaced and line[i + 1].point == HYPHEN and min(here.kind, line[i + 2].kind) >= SMALL
+        is_prefix &= not (line[i + 1].is_spaced or line[i + 2].is_spaced)  # As in e-mail.
+        here.is_fixed |= here.start < code_end or repeats_sign or is_prefix or _is_in_foreign_word(line, i)
         if line[i + 1].is_spaced:
             if _is_address(line, first, i + 1) or _is_identifier(line, first, i + 1) or _is_hash(line, first, i + 1):
                 _fix(line, first, i + 2)

@@ -50,9 +50,9 @@ def read_back(tables: Tables, search: Workspace, last: int, readings: Array) -> 
 def typed_word_around(row: Array, at: int) -> tuple[int, int]:
     """From the last space or separator before the position to the first one after it, within a bound."""
     start, end = at - 1, at + 1
-    while at - start < LONGEST_PIECE and not _is_typed_edge(row[start]):
+    while at - start < LONGEST_PIECE and not is_typed_edge(row[start]):
         start -= 1
-    while end - at < LONGEST_PIECE and not _is_typed_edge(row[end]):
+    while end - at < LONGEST_PIECE and not is_typed_edge(row[end]):
         end += 1
     return start, end
 
@@ -103,7 +103,7 @@ def users_word(tables: Tables, row: Array, start: int, end: int) -> int:
 
 
 @helper
-def _is_typed_edge(position: Any) -> bool:
+def is_typed_edge(position: Any) -> bool:
     is_edge: bool = position.is_spaced or position.gap == SEPARATOR
     return is_edge
 

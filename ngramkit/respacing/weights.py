@@ -53,7 +53,7 @@ def learned_of(model: Model) -> Learned:
 def knowledge_of(model: Model, tables: Tables, learned: Learned | None = None) -> Knowledge:
     learned = learned_of(model) if learned is None else frozen(learned)
     tables = tables._replace(characters=characters())  # Here the ² of m² is a sign, and no number.
-    return Knowledge(tables, tail(model), kinds_of(model), *learned)
+    return Knowledge(tables, tail(model), model.settings.joins_compounds, kinds_of(model), *learned)
 
 
 def _stored(model: Model) -> Arrays:

@@ -20,6 +20,7 @@ class Knowledge(NamedTuple):
 
     tables: Tables
     tail: float
+    joins_compounds: bool
     kinds: Array
     windows: Array
     first_look: Network

@@ -20,7 +20,8 @@ from ngramkit.tokens.folding import NUMERAL, ONE_ACCENT
 from ngramkit.tokens.vocabulary import FIRST_WORD
 
 CURSOR = records(node=np.int32, start=np.int32, end=np.int32)
-OVER_AN_ELISION = -10.0  # As good as never.
+# For a word that has an elision's apostrophe inside it, and for one that is no elision but has it behind it.
+OVER_AN_ELISION, BEFORE_APOSTROPHE = -10.0, -3.0
 CURSORS_PER_LETTER = 4  # At most.
 MATCH = records(word=np.int32, score=np.float32, end=np.int32, next=np.int32)
 
@@ -128,6 +129,8 @@ def weigh_elisions(tries: Tries, weights: Any, row: Array, first: int, last: int
                 match.score += OVER_AN_ELISION
             elif listed == ELIDED and match.end != apostrophe:
                 match.score += weights.elided
+            elif listed != ELIDED and match.end == apostrophe:
+                match.score += BEFORE_APOSTROPHE
             index = match.next
         if row[start].gap == INNER_APOSTROPHE:
             apostrophe = start

@@ -10,6 +10,7 @@ import numpy as np
 
 from ngramkit.arrays import Array, records
 from ngramkit.language.bigrams import IMPOSSIBLE, Language, link
+from ngramkit.locales.settings import COMMONEST_IN_COMPOUND
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
 from ngramkit.spelling.context import word_after, word_before
@@ -65,7 +66,7 @@ def add_split(
     out: Array,
     count: int,
 ) -> int:
-    """Add the likeliest cut into two or more words of the lexicon, unless it is below `floor`."""
+    """Add the likeliest cut into two or more words of the lexicon, unless it is below `floor` or a compound."""
     origin, size = word.normal_start, word.normal_end - word.normal_start
     for end in range(size + 1):
         paths[end].log_prob = IMPOSSIBLE
@@ -88,10 +89,13 @@ def add_split(
         return count
     split, pieces, end = out[count], paths[size].pieces, size
     _set(split, SPLIT, pieces, 0, paths[size].log_prob - pieces * PER_PIECE, SPACE_SLIP)
+    is_compound = dictionary.grammar.joins_compounds
     for k in range(pieces - 1, -1, -1):
         split.entries[k] = paths[end].entry
+        row = dictionary.entries.rows[split.entries[k]]
+        is_compound &= row.length == 1 or row.log_prob <= COMMONEST_IN_COMPOUND
         end = paths[end].start
-    return count + 1
+    return count + (not is_compound)
 
 
 @helper

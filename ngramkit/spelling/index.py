@@ -39,6 +39,7 @@ WORDS_AT_ONCE = 1 << 14
 
 # A rare word is taken for a typo of one that is this many times commoner, and an edit away, or two likely ones.
 TYPO_RATIO, SHORT_TYPO_RATIO, SHORT = 20, 100, 4
+SHORTEST_WITH_TWO_SLIPS = 6
 RARE_COUNT, RARE_SHARE = 5, 2e-6
 
 SURVEYED_FOR_ENDINGS, FEWEST_WITH_ENDING = 50_000, 3
@@ -189,7 +190,10 @@ def _counted_words(model: Model, rules: Rules) -> set[str]:
     rare = np.flatnonzero(counts <= rare_count)
     suspects = listed.take(rare).words
     entries = frozen(_entries(listed, len(counts), np.ones(len(counts), bool), rules))
-    found = nearby_all(suspects, len(counts), entries, TYPO)
+    is_long = np.array([len(word) >= SHORTEST_WITH_TWO_SLIPS for word in suspects], bool)
+    found = np.empty((len(suspects), TYPO.most), CONFUSION)
+    for rows, reach in (np.flatnonzero(~is_long), 1), (np.flatnonzero(is_long), NEAR):
+        found[rows] = nearby_all([suspects[row] for row in rows], len(counts), entries, TYPO._replace(reach=reach))
     is_near = (found["distance"] == 1) | ((found["distance"] > 1) & (found["channel"] >= 2 * DOUBLING - 0.1))
     commonest = np.where(is_near, counts[found["entry"]], 0).max(axis=1, initial=0)
     ratios = np.array([TYPO_RATIO if len(word) > SHORT else SHORT_TYPO_RATIO for word in suspects])
@@ -199,8 +203,9 @@ def _counted_words(model: Model, rules: Rules) -> set[str]:
 
 
 def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
-    """The words, likeliest first."""
-    is_word = pattern(WORD).fullmatch
+    """The words, likeliest first. Those of a script without spaces are never corrected, and so never offered."""
+    is_word, is_unspaced = pattern(WORD).fullmatch, pattern(f"[{model.settings.unspaced_scripts}]").match
+    words = {word for word in words if word.isascii() or not is_unspaced(word)}
     usable = sorted(
         word for word in words if 0 < len(word) <= LONGEST_WORD and (word in own or word.isalpha() or is_word(word))
     )

@@ -140,8 +140,15 @@ class Speller:
     def _is_needed(self, change: Change) -> bool:
         """In capitals, a fix may be just what was typed: STRASSE is straße. And a name keeps its accents."""
         typed, replacement = change.typed, change.replacement
-        same = "".join(map(plain, typed)) if typed.istitle() and not typed.isascii() else typed
-        return replacement not in (typed, same) and not self._is_unlisted_form(typed)
+        if len(typed) == len(replacement) and all(map(partial(self._is_as_good, typed.istitle()), typed, replacement)):
+            return False
+        return not self._is_unlisted_form(typed)
+
+    def _is_as_good(self, in_name: bool, typed: str, fixed: str) -> bool:
+        if typed == fixed or plain(typed) != plain(fixed):
+            return typed == fixed
+        optional = self._settings.optional_accents
+        return (in_name and fixed == plain(typed)) or typed.lower() in optional or fixed.lower() in optional
 
     def _is_unlisted_form(self, word: str) -> bool:
         """Whether it is right by the model's Hunspell dictionary alone, which the kernel cannot ask."""
