@@ -23,6 +23,7 @@ from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import copy_files, write_extra
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
+from ngramkit.tuning.material import fold_of
 
 sys.path.append(str(Path(__file__).parent.parent / "data" / "neutral"))
 from tune import fitted
@@ -31,7 +32,8 @@ SPACED = ["de", "es", "fr", "ru", "tr"]
 LEFT_OUT = {"list-segmenter": [*SPACED, "zh"], "respacer": SPACED, "speller": SPACED}
 HUNSPELL = {"de": "de_DE", "fr": "fr_FR", "ru": "ru_RU"}
 NINJA = "de", "es", "fr"
-SHORTEST_WITH_SLIP = 3
+SHORTEST_WITH_SLIP, FOLDS = 3, 2
+COMMANDS = "segment", "correct"
 
 
 def ready_accuracy(data: Data) -> None:
@@ -54,6 +56,25 @@ def ready_accuracy(data: Data) -> None:
     rivals = ngramkit.Segmenter(without_its_lessons(data, "zh")).segment, ngramkit.Segmenter("zh").segment, jieba.lcut
     report("zh, word F1: left out; fitted on other sentences; jieba", *(word_f1(cut, chinese) for cut in rivals))
     report("ja, word F1", word_f1(ngramkit.Segmenter("ja").segment, japanese))
+
+
+def ready_suggesting(data: Data) -> None:
+    """Cross-validated: the weights have seen the language, and the misspellings of other words."""
+    hits: dict[str, list[bool]] = {code: [] for code in HUNSPELL}
+    for fold in range(FOLDS):
+        with tempfile.TemporaryDirectory(dir=data.work) as scratch:
+            (tables,) = fitted("speller", data.root, Path(scratch), is_wanted=partial(is_outside, fold))
+        for code, own in hits.items():
+            speller = ngramkit.Speller(with_weights(data, code, tables))
+            rows = [row for row in data.gold(f"languages/{code}/spell/words") if not is_outside(fold, row[1])]
+            own += (speller.suggest(typed, top=1)[0].word.lower() == right for typed, right in rows)
+    for code, own in hits.items():
+        report(code, percent(own))
+
+
+def is_outside(fold: int, right: str) -> bool:
+    """The forms of a word fall in one fold."""
+    return fold_of(right[:4], FOLDS) != fold
 
 
 def segmenting(data: Data, code: str, segmenter: ngramkit.Segmenter) -> list[str]:
@@ -90,12 +111,17 @@ def with_slip(line: str, rng: random.Random) -> str:
 
 
 def without_its_lessons(data: Data, code: str) -> Path:
-    """A copy of the ready model, with weights from the other languages."""
     folders = [data.made(f"without-{task}", partial(fit_without_each, data, task)) for task in LEFT_OUT]
+    files = (file for folder in folders for file in folder.glob(f"{code}/*.parquet"))
+    return with_weights(data, code, {file.stem: pq.read_table(file) for file in files})
+
+
+def with_weights(data: Data, code: str, tables: dict[str, pa.Table]) -> Path:
+    """A copy of the ready model."""
     with drafting(Place.parse(data.work / f"ready-{code}"), [], overwrite=True) as draft:
         manifest = copy_files(Stored.open(code), draft.folder)
-        for file in (file for folder in folders for file in folder.glob(f"{code}/*.parquet")):
-            write_extra(draft.folder, manifest, file.stem, pq.read_table(file))
+        for kind, table in tables.items():
+            write_extra(draft.folder, manifest, kind, table)
         draft.publish(manifest)
     return data.work / f"ready-{code}"
 
@@ -118,11 +144,15 @@ def ready_speed(data: Data) -> None:
     ours, theirs = medians(many, each(jieba.lcut, texts))
     compare("Chinese `segment_many`", ours, "jieba", theirs, len(texts))
 
-    report("", "first `segment`", "a later one", "first `correct`", "a later one")
-    for code in "en", *SPACED, "fi", "zh":
-        cells = []
-        for command in "segment", "correct":
-            with tempfile.TemporaryDirectory(dir=data.work) as cache:
-                run = partial(cli, command, "-m", code, "hotelinberlin", NGRAMKIT_CACHE=cache)
-                cells += run().seconds, *medians(run, rounds=5)
-        report(code, *map(duration, cells))
+    report("", *(f"`{command}`: {run}" for command in COMMANDS for run in ("first ever", "first", "later")))
+    for code in "en", "de", "ru", "tr", "fi", "zh":
+        report(code, *(duration(seconds) for command in COMMANDS for seconds in starts(data, command, code)))
+
+
+def starts(data: Data, command: str, code: str) -> tuple[float, float, float]:
+    """With an empty cache; with one that has the kernels, from another language; and with all that it needs."""
+    with tempfile.TemporaryDirectory(dir=data.work) as empty, tempfile.TemporaryDirectory(dir=data.work) as used:
+        cli(command, "-m", "sl", "hotel", NGRAMKIT_CACHE=used)
+        run = partial(cli, command, "-m", code, "hotelinberlin")
+        first_ever, first = run(NGRAMKIT_CACHE=empty).seconds, run(NGRAMKIT_CACHE=used).seconds
+        return first_ever, first, *medians(partial(run, NGRAMKIT_CACHE=used), rounds=5)

@@ -16,6 +16,7 @@ SECTIONS = {
     "own_models": "spaces",
     "spelling_accuracy": "spelling",
     "ready_accuracy": "ready",
+    "ready_suggesting": "ready",
     "ready_speed": "ready",
     "counting": "counting",
     "tenfold": "counting",

@@ -98,8 +98,12 @@ def respacer(given: list[Lesson], left_out: Iterable[str]) -> Iterator[Tables]:
         yield gaps.fit_respacer([lesson for own, lesson in prepared if own != language], start).as_tables()
 
 
-def fitted(task: str, data: Path, work: Path, left_out: Iterable[str] = ("",)) -> Iterator[Tables]:
-    given = lessons(data, work)
+def fitted(task: str, data: Path, work: Path, left_out=("",), is_wanted=lambda right: True) -> Iterator[Tables]:
+    """Of the real errors, only those whose answer `is_wanted` are used."""
+    given = [
+        lesson._replace(errors=[[pair for pair in pairs if is_wanted(pair[1])] for pairs in lesson.errors])
+        for lesson in lessons(data, work)
+    ]
     if task in SEGMENTERS:
         given += unspaced_lessons(data, work)
         return segmenter([lesson for lesson in given if (lesson.model.order > 1) == SEGMENTERS[task]], left_out)
