@@ -193,6 +193,13 @@ def test_runs_are_cut_for_counting_and_for_scoring(count_text):
     assert loaded.perplexity([CHINESE]).unknown_rate == 0
 
 
+def test_a_model_of_spaced_text_cuts_only_raw_lines(count_text):
+    model = ngramkit.load(count_text("我们 今天 去 北京\n他们 明天 来 上海\n"))
+    raw, spaced, with_new_word = model.score_many(["我们今天去北京", "我们 今天 去 北京", "我们 去北京"])
+    assert raw == spaced == pytest.approx(model.score("我们今天去北京"))
+    assert with_new_word == pytest.approx(model.score("我们 unknown"))
+
+
 def test_a_model_that_cannot_cut_runs_is_refused(count_text):
     with pytest.raises(NgramkitError, match="name zh, ja"):
         count_text(CHINESE, segment_with="english")

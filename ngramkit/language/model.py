@@ -26,7 +26,8 @@ from ngramkit.storage.stored import Stored
 from ngramkit.strings import SURROGATES, Strings
 from ngramkit.threads import PerThread
 from ngramkit.tokens.characters import character_kinds
-from ngramkit.tokens.definition import END, START, normalize_text
+from ngramkit.tokens.clauses import RAW_LINE, is_unspaced
+from ngramkit.tokens.definition import END, START, normalize_text, pattern
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_words
 
 if TYPE_CHECKING:
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
     from ngramkit.segmenter import Segmenter
     from ngramkit.smoothing.estimate import Estimator
+
+SURVEYED_WORDS = 50
 
 Gram = str | Sequence[str]
 
@@ -173,7 +176,11 @@ class Model:
     def prepared(self, text: str) -> str:
         """The text, such that the tokenizer finds this model's words in it."""
         text = self.settings.prepared(text)
-        return self._segmenter.with_runs_cut(text) if self.settings.is_segmented else text
+        if self.settings.is_segmented:
+            return self._segmenter.with_runs_cut(text)
+        if self._was_given_spaces:  # Text that has them too is taken as it is.
+            return pattern(RAW_LINE).sub(lambda line: self._segmenter.with_runs_cut(line[0]), text)
+        return text
 
     def ids(self, words: Iterable[str]) -> Array:
         """The id of each word, as typed."""
@@ -249,7 +256,13 @@ class Model:
 
     @cached_property
     def _prepares(self) -> bool:
-        return self.settings.changes_tokens or self.settings.is_segmented
+        return self.settings.changes_tokens or self.settings.is_segmented or self._was_given_spaces
+
+    @cached_property
+    def _was_given_spaces(self) -> bool:
+        """Whether its corpus was in a script that has none, and had been cut into words."""
+        commonest = self.spellings.part(0, min(self.spellings.size, SURVEYED_WORDS)).to_list()
+        return 2 * sum(map(is_unspaced, commonest)) > len(commonest)
 
     @cached_property
     def _segmenter(self) -> "Segmenter":

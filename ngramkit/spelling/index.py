@@ -96,7 +96,7 @@ def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str
         grammar=_grammar(settings, lexicon.words),
         rarest=max(float(model.arrays.unigrams["log_prob"][-1]), LOWEST_FEATURE),
         tail=tail_of(model),
-        is_curated=has_extra(model.stored, "lexicon"),
+        is_curated=has_extra(model.stored, "lexicon") and not has_extra(model.stored, "hunspell"),
         has_hunspell=has_extra(model.stored, "hunspell"),
     )
 

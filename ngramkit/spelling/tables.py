@@ -66,5 +66,5 @@ class Dictionary(NamedTuple):
     grammar: Grammar
     rarest: float  # The log probability of the model's rarest word.
     tail: float
-    is_curated: bool  # Whether the lexicon was given, and not chosen from the counts.
+    is_curated: bool  # Whether the lexicon is a given list, which lacks many right words. Hunspell knows them.
     has_hunspell: bool

@@ -71,7 +71,9 @@ def read_manifest(folder: Place) -> Manifest:
     with reporting(folder, "read the model", "check the path and your access to it"):
         text = (folder / NAME).read()
     if text is None:
-        raise NgramkitError(f"{folder}: not a model, as it has no {NAME}; make one with `ngramkit count`")
+        raise NgramkitError(
+            f"{folder}: not a model, as it has no {NAME}; make one with `ngramkit count`, or see `ngramkit languages`"
+        )
     try:
         body = json.loads(text)
         if body.pop("format") > FORMAT:

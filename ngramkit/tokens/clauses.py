@@ -12,6 +12,14 @@ SCRIPTS = [
     (0x1780, 0x17FF, 14),  # Khmer.
 ]
 SHORTEST = CHARACTER_BYTES * min(characters for _, _, characters in SCRIPTS)
+# As a regex: a line that has such a clause.
+RAW_LINE = "(?<![^\n\0])[^\n\0]*?(?:{})[^\n\0]*".format(
+    "|".join(f"[{chr(low)}-{chr(high)}]{{{characters}}}" for low, high, characters in SCRIPTS)
+)
+
+
+def is_unspaced(word: str) -> bool:
+    return any(low <= ord(word[:1] or " ") <= high for low, high, _ in SCRIPTS)
 
 
 def clause_bytes(text: Array, starts: Array, sizes: Array) -> int:
