@@ -11,6 +11,7 @@ from ngramkit.evaluation.splitting import learning_curve as learning_curve
 from ngramkit.exchange.exporting import export as export
 from ngramkit.exchange.importing import import_counts as import_counts
 from ngramkit.exchange.merging import merge as merge
+from ngramkit.exchange.pruning import prune as prune
 from ngramkit.exploration.associations import Collocation as Collocation
 from ngramkit.exploration.associations import collocations as collocations
 from ngramkit.exploration.predicting import Prediction as Prediction
@@ -24,6 +25,8 @@ from ngramkit.exploration.statistics import stats as stats
 from ngramkit.language.model import Model as Model
 from ngramkit.language.model import Perplexity as Perplexity
 from ngramkit.language.model import load as load
+from ngramkit.language.results import DocumentScore as DocumentScore
+from ngramkit.language.results import WordScore as WordScore
 from ngramkit.linting.checking import Finding as Finding
 from ngramkit.linting.checking import check as check
 from ngramkit.locales.word_lists import Language as Language

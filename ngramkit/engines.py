@@ -1,18 +1,14 @@
 """`ngramkit.count`: check the request, run an engine, publish the model."""
 
-import shutil
-import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ngramkit.counting.job import DEFAULT_MEMORY, TASK_MEMORY, Job, min_counts_for, publish_counts
 from ngramkit.counting.local import LocalEngine
-from ngramkit.counting.rounds import Engine, of_text
-from ngramkit.errors import NgramkitError, reporting
+from ngramkit.counting.rounds import Engine, of_text, of_weighted
+from ngramkit.errors import NgramkitError
 from ngramkit.locales.settings import settings_of
 from ngramkit.memory import parse_size
 from ngramkit.reading.content import opened
@@ -20,11 +16,13 @@ from ngramkit.reading.files import distinct, find_files
 from ngramkit.reading.formats import DIVISIBLE
 from ngramkit.reading.options import Reading
 from ngramkit.reading.path_lists import listed_files
+from ngramkit.reading.pipes import as_file, is_pipe
 from ngramkit.reading.splits import Split, named_format
 from ngramkit.reading.wet import OTHER_LANGUAGES, language_names, language_tags, languages_in
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import Manifest
-from ngramkit.storage.places import STANDARD_INPUT, Location, Place, places
+from ngramkit.storage.places import Location, Place, places
+from ngramkit.tokens.tokenizers import tokenizer_named
 
 if TYPE_CHECKING:
     from ngramkit.language.model import Model
@@ -45,6 +43,8 @@ def count(
     overwrite: bool = False,
     format: str | None = None,
     text_field: str = "text",
+    weight_field: str | None = None,
+    tokens: str | None = None,
     language: str | None = None,
     segment_with: "Model | Location | None" = None,
     encoding: str = "utf-8",
@@ -64,7 +64,8 @@ def count(
     min_counts, limit = min_counts_for(order, min_count), memory_for(master, memory)
     languages = language_tags(language) if language else frozenset()
     names = language_names(language or "")
-    settings, cut_runs = settings_of(names[0] if len(names) == 1 else None), None
+    tokenizer, cut_runs = tokenizer_named(tokens), None
+    settings = settings_of(names[0] if len(names) == 1 else None).for_tokenizer(tokenizer)
     if segment_with is not None:
         from ngramkit.segmenter import run_cutter
 
@@ -74,14 +75,15 @@ def count(
     with ExitStack() as stack:
         engine = stack.enter_context(engine_for(master, progress))
         sources, lists = places(inputs), places(paths)
-        if master and (pipes := [source for source in sources if _is_pipe(source)]):
+        if master and (pipes := [source for source in sources if is_pipe(source)]):
             raise NgramkitError(f"{pipes[0]}: Spark cannot read a pipe; name files, or drop --master")
-        sources, lists = ([stack.enter_context(_as_file(place)) for place in given] for given in (sources, lists))
+        sources, lists = ([stack.enter_context(as_file(place)) for place in given] for given in (sources, lists))
         files = _input_files(sources, lists, None if base is None else Place.parse(base), reading)
         read = [*sources, *lists, *(file.place for file in files)]
         draft = stack.enter_context(drafting(Place.parse(output), read, overwrite))
-        job = Job(draft.folder, min_counts, limit, dedupe, min_words, settings, cut_runs)
-        job, report = engine.run(job, of_text(files, reading))
+        job = Job(draft.folder, min_counts, limit, dedupe, min_words, settings, cut_runs, tokenizer, bool(weight_field))
+        first = of_weighted(files, reading, weight_field) if weight_field else of_text(files, reading)
+        job, report = engine.run(job, first)
         report.skipped.update(reading.skipped)
         if report.skipped[OTHER_LANGUAGES] and not report.tokens and not job.cleans:
             with opened(files[0], reading) as content:
@@ -120,28 +122,3 @@ def _input_files(sources: list[Place], lists: list[Place], base: Place | None, r
 def _is_divisible(file: Split, reading: Reading) -> bool:
     may_be_left_out = file.is_fetched and reading.skip_bad  # A download that fails at any byte is left out whole.
     return (reading.format or named_format(file.place)) in DIVISIBLE and not may_be_left_out
-
-
-def _is_pipe(place: Place) -> bool:
-    return place == STANDARD_INPUT or (not place.remote and Path(place.path).is_fifo())
-
-
-@contextmanager
-def _as_file(source: Place) -> Iterator[Place]:
-    """The source; or for standard input or a named pipe, a copy, whose size then sets the number of buckets."""
-    if not _is_pipe(source):
-        yield source
-        return
-    name = "standard input" if source == STANDARD_INPUT else str(source)
-    with tempfile.TemporaryDirectory(prefix="ngramkit-") as folder:
-        path = Path(folder, "piped")
-        with (
-            reporting(folder, f"hold {name}", "free some space or set TMPDIR"),
-            nullcontext(sys.stdin.buffer) if source == STANDARD_INPUT else source.open() as stream,
-            path.open("wb") as file,
-        ):
-            shutil.copyfileobj(stream, file)
-        try:
-            yield Place.parse(path)
-        except NgramkitError as error:
-            raise NgramkitError(str(error).replace(path.as_posix(), name)) from error

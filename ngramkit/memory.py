@@ -24,12 +24,16 @@ UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 
 
 def parse_size(size: int | str) -> int:
-    """The bytes in a size such as 512M or 1.5GB."""
-    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)I?B?", str(size).upper())
-    value = int(float(found[1]) * UNITS[found[2]]) if found else 0
-    if value < MIN_MEMORY:
+    """The bytes of `--memory`."""
+    if (value := bytes_in(size)) < MIN_MEMORY:
         raise NgramkitError(f"--memory {size}: give a size of {MIN_MEMORY >> 20}M or more, such as 4G")
     return value
+
+
+def bytes_in(size: int | str) -> int:
+    """A size such as 512M or 1.5GB; or zero, if it is none."""
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)I?B?", str(size).upper())
+    return int(float(found[1]) * UNITS[found[2]]) if found else 0
 
 
 class Budget:

@@ -11,6 +11,7 @@ import numpy as np
 from ngramkit.arrays import Array
 from ngramkit.batches import ArrowTexts, Texts, each_part, grouped, run_batch, word_tuple
 from ngramkit.errors import NgramkitError
+from ngramkit.language.codes import Codes, Span
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
 from ngramkit.native.jit import Bound
@@ -57,7 +58,7 @@ class Segmenter:
     ) -> None:
         self.model = as_model(model)
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
-        self._weights = weights
+        self._weights, self._codes = weights, Codes(self.model, self._words, self._forbid)
         self.tables = tables_of(self.model, weights_of(self.model, weights), weights.beam, self._words, self._forbid)
         self._single_call = PerThread(partial(_single_call, self.tables))
 
@@ -65,6 +66,8 @@ class Segmenter:
         """The words of `text`, as typed. With `url`, it is read as a URL or a host name."""
         if url:
             text = _readable(text)
+        if self._codes.are_possible:
+            return _lists(self._words_of(Strings.of([text])))[0]
         bound, output = self._single_call.own
         try:
             size = bound.run(str.encode(text), bound.packed)
@@ -90,11 +93,11 @@ class Segmenter:
 
     def segmentations(self, text: str, top: int = 5, *, url: bool = False) -> list[Segmentation]:
         """The `top` best ways to segment `text`, with probabilities and offsets. A URL's are in its readable part."""
-        return best_segmentations(self.tables, top, Strings.of([_readable(text) if url else text]))[0]
+        return self._ranked(top, Strings.of([_readable(text) if url else text]))[0]
 
     def ranked_lines(self, texts: Strings, top: int) -> Iterator[list[list[Segmentation]]]:
         """`segmentations` for each text, in blocks."""
-        return each_part(partial(best_segmentations, self.tables, top), texts, RANKED_BYTES // max(top, FEWEST_RANKED))
+        return each_part(partial(self._ranked, top), texts, RANKED_BYTES // max(top, FEWEST_RANKED))
 
     def respace(self, text: str) -> str:
         """`text` with missing spaces added and stray ones removed."""
@@ -133,7 +136,24 @@ class Segmenter:
 
     def find(self, texts: Strings) -> Found:
         """The byte ranges of the texts' words."""
-        return segment_texts(texts, self.tables)
+        found = segment_texts(texts, self.tables)
+        return Found(*self._codes.joined_in(texts, *found)) if self._codes.are_possible else found
+
+    def _ranked(self, top: int, texts: Strings) -> list[list[Segmentation]]:
+        ranked = best_segmentations(self.tables, top, texts)
+        if not self._codes.are_possible:
+            return ranked
+        return [self._with_codes(text, own) for text, own in zip(texts.to_list(), ranked, strict=True)]
+
+    def _with_codes(self, text: str, ranked: list[Segmentation]) -> list[Segmentation]:
+        """Answers that differ only inside a code become one."""
+        distinct: dict[tuple[Span, ...], Segmentation] = {}
+        for own in ranked:
+            offsets = self._codes.joined(text, own.offsets)
+            first = distinct.get(tuple(offsets), own._replace(probability=0.0))
+            words = [text[start:end] for start, end in offsets]
+            distinct[tuple(offsets)] = Segmentation(words, offsets, first.score, first.probability + own.probability)
+        return [*distinct.values()]
 
     def _words_of(self, texts: Strings) -> tuple[Strings, Array]:
         found = self.find(texts)

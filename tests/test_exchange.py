@@ -251,11 +251,11 @@ ARPA = (
 
 def test_an_arpa_preamble_may_quote_the_headings(here):
     preamble = "Data mark: \\data\\\nngram 1=nr # how many\n\\1-grams:\np_1 wd_1\n\\end\\\n\\data\\\nngram 2=nr\n\n"
-    assert ngramkit.load(imported(preamble + ARPA)).score("a b") == pytest.approx(-0.1 - 0.2 - 0.5)
+    assert ngramkit.load(imported(preamble + ARPA)).score("A B") == pytest.approx(-0.1 - 0.2 - 0.5)
 
 
 def test_arpa_in_capitals(here):
-    assert ngramkit.load(imported(ARPA)).score("a b") == pytest.approx(-0.1 - 0.2 - 0.5)
+    assert ngramkit.load(imported(ARPA, tokens="words")).score("a b") == pytest.approx(-0.1 - 0.2 - 0.5)
 
 
 @pytest.mark.parametrize(
@@ -264,7 +264,7 @@ def test_arpa_in_capitals(here):
         ("-0.2 A B", "-0.2 A", "line 13"),
         ("-0.2 A B", "x A B", "line 13"),
         ("-0.2 A B", "-0.2 A C", "line 13.*not listed"),
-        ("-0.5 B", "-0.5 a", "line 9.*twice"),
+        ("-0.5 B", "-0.5 A", "line 9.*twice"),
         ("\\end\\\n", "", "line 13.*cut short"),
         ("ngram 2=2", "ngram 2=3", "line 3.*lists 2"),
         ("\\2-grams:", "\\9-grams:", "line 11"),

@@ -212,6 +212,7 @@ import ngramkit.spark as nk
 
 spark = SparkSession.builder.master("local[2]").getOrCreate()
 ngramkit.count("text.txt", "spark", master="local[2]", segment_with="zh", language="fr")
+ngramkit.count("text.txt", "given", master="local[2]", tokens="spaces")
 df = spark.createDataFrame([("bonnenuit",)], "text string")
 print(df.select(nk.segment("text", "fr")).first()[0])
 """
@@ -225,4 +226,5 @@ def test_spark_takes_languages_as_the_embedded_engine_does(here):
     )
     ngramkit.count("text.txt", "local", segment_with="zh", language="fr")
     assert stored_counts("spark") == stored_counts("local")
+    assert (CHINESE.strip(), "</s>") in stored_counts("given")
     assert ngramkit.load("spark").settings == ngramkit.load("local").settings

@@ -108,6 +108,7 @@ DATAFRAME_CALLS = """
 import sys
 from pyspark.sql import SparkSession
 from pyspark.sql import functions
+import ngramkit
 import ngramkit.spark as nk
 
 builder = SparkSession.builder
@@ -116,6 +117,9 @@ df = spark.createDataFrame([("helloworld",), (None,), ("my collegue",)], "`the.b
 nk.count(df.union(df), sys.argv[2], column="the.body", dedupe=True)
 calls = (call("`the.body`") for call in (nk.segment, nk.respace, nk.correct))
 print([tuple(row) for row in df.select(*calls).collect()[1:]], end=" ")
+scored = [row[0] for row in df.select(nk.score("`the.body`", sys.argv[2])).collect()]
+assert scored[2] == ngramkit.load(sys.argv[2]).score_documents(["my collegue"])[0]
+assert not (scored[1] and scored[1].perplexity)
 print(df.select(nk.segment("`the.body`", sys.argv[2])).first()[0], end=" ")
 print(df.select(nk.segment(functions.lit("https://www.choosespain.co.uk"), url=True)).first()[0])
 """

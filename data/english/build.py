@@ -29,6 +29,7 @@ from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import write_extra
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import ENGLISH, Stored
+from ngramkit.storage.tables import SMALLEST
 from ngramkit.tokens.vocabulary import Vocabulary
 
 PACKAGES = {
@@ -75,7 +76,7 @@ def main(work: Path) -> None:
     tables = [CountTable(grams, rounded(numbers)) for grams, numbers in blended]
     edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), lexicon)])
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
-        manifest = write_tables(draft.folder, vocabulary, tables, compact=True)
+        manifest = write_tables(draft.folder, vocabulary, tables, compact=SMALLEST)
         manifest.blended, manifest.language = True, settings_of("en")
         write_spelling(draft.folder, manifest, edits, lexicon, regional)
         write_extra(draft.folder, manifest, "misspellings", sure_fixes(member("codespell", "data/dictionary.txt")))

@@ -66,17 +66,16 @@ def _split(typed: str) -> TypedLines:
     return TypedLines(Strings.from_lines(with_line_feeds(data)), typed)
 
 
-def file_batches(paths: Sequence[str], encoding: str, format: str | None) -> Iterator[Strings]:
-    """The lines of files of any size, or of standard input."""
-    for path in paths or ["-"]:
-        if path == "-":
-            yield from (lines.texts for lines in batches((), encoding))
-            continue
+def file_batches(path: str, encoding: str) -> Iterator[Strings]:
+    """The lines of a file of any size, or of standard input."""
+    if path == "-":
+        yield from (lines.texts for lines in batches((), encoding))
+    else:
         from ngramkit.reading.options import Reading
         from ngramkit.reading.text import read_lines
         from ngramkit.storage.places import Place
 
-        yield from read_lines([Place.parse(path)], Reading(encoding, format), any_lines=True)
+        yield from read_lines([Place.parse(path)], Reading(encoding), any_lines=True)
 
 
 def _standard_input(encoding: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import click
 
-from ngramkit.cli import deploying, explore, measures, models, texts
+from ngramkit.cli import deploying, explore, measures, models, scoring, texts
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -16,7 +16,7 @@ def main() -> None:
     """
 
 
-for module in models, texts, measures, explore, deploying:
+for module in models, texts, scoring, measures, explore, deploying:
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(command)

@@ -30,6 +30,9 @@ engine_options = options(
     click.option("--master", metavar="URL", help="Run on Spark: local[*], spark://..., yarn, or sc://... for Connect."),
     click.option("--memory", metavar="SIZE", help="Spill to disk past this. [default: 2G; on Spark, 512M a task]"),
 )
+tokens_option = click.option(
+    "--tokens", metavar="words|spaces", help="With spaces, a token is what lies between them, and a sentence is a line."
+)
 language_option = click.option("--language", metavar="CODE", help="Give the model this language's settings.")
 
 
@@ -51,6 +54,8 @@ language_option = click.option("--language", metavar="CODE", help="Give the mode
 @engine_options
 @format_option
 @text_field_option
+@click.option("--weight-field", metavar="NAME", help="Count each record as many times as this field says.")
+@tokens_option
 @click.option(
     "--language", metavar="CODE[,CODE...]", help="The text's language, such as fr. Other WET records are left out."
 )
@@ -87,6 +92,7 @@ def count(inputs: tuple[str, ...], output: str, min_words: int | None, **options
     metavar="NAME",
     help="tsv, symspell, pairs, uniq, numbered, jieba, books-v2, books-v3, json, words or ranked. [default: detected]",
 )
+@tokens_option
 @language_option
 @engine_options
 @encoding_option
@@ -140,6 +146,26 @@ def export(model: Any, output: str, **options: Any) -> None:
     export(model, output, **options)
     what = "every order" if options["format"] == "arpa" else f"the {options['order'] or 1}-grams"
     print_message(f"Wrote {what} to {Place.parse(output)}.")
+
+
+@command()
+@click.argument("model", metavar="DIR")
+@output_options
+@click.option("--size", required=True, metavar="SIZE", help="Of all its files, such as 20M.")
+@click.option("--memory", default="2G", show_default=True, metavar="SIZE", help="For the n-grams that are weighed.")
+def prune(model: str, output: str, **options: Any) -> None:
+    """Write the best smaller model that fits a size.
+
+    \b
+    Example:
+      ngramkit prune model -o small --size 20M
+    """
+    from ngramkit.exchange.pruning import prune
+    from ngramkit.language.model import load
+
+    manifest = prune(model, output, **options)
+    files, index = (f"{size / 2**20:.3g} MB" for size in (sum(manifest.files.values()), load(output).index_bytes))
+    summarize(f"Its files take {files}, and its index {index}.", manifest, output)
 
 
 @command("train-errors")

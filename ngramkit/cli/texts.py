@@ -8,7 +8,6 @@ import click
 from ngramkit.cli.common import (
     command,
     encoding_option,
-    format_option,
     json_option,
     options,
     own_words,
@@ -112,7 +111,7 @@ def unwrap(files: tuple[str, ...], model: "Model", words: str | None, encoding: 
 
     segmenter = Segmenter(model, **own_words(words, encoding))
     for file in files or ["-"]:
-        typed = (line for batch in file_batches([file], encoding, None) for line in batch.to_list())
+        typed = (line for batch in file_batches(file, encoding) for line in batch.to_list())
         for paragraph in segmenter.unwrap_lines(typed):
             write([paragraph])
 
@@ -191,23 +190,3 @@ def suggest(texts: tuple[str, ...], model: "Model", top: int, words: str | None,
             write(to_json({"text": text, "suggestions": found}) for text, found in ranked)
         else:
             write("\t".join(suggestion.word for suggestion in found) for _, found in ranked)
-
-
-@command()
-@click.argument("files", nargs=-1, metavar="[FILE]...")
-@format_option
-@json_option
-@encoding_option
-@with_model
-def score(files: tuple[str, ...], model: "Model", format: str | None, as_json: bool, encoding: str) -> None:
-    """Print the log10 probability of each line of files, or of standard input.
-
-    \b
-    Example:
-      echo 'The cat sat on the mat.' | ngramkit score --json
-    """
-    from ngramkit.cli.inputs import file_batches
-
-    for batch in file_batches(files, encoding, format):
-        scores = model.sentence_scores(batch)
-        write(map(to_json, scores) if as_json else (f"{line.log_prob:.4f}" for line in scores))

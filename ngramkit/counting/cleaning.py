@@ -31,7 +31,7 @@ def count_text(blocks: Iterable[bytes], job: Job, text_bytes: int, report: Repor
     blocks = map(job.prepared, blocks)
     if not job.cleans:
         return tally(blocks, job, text_bytes, report)
-    lines = (_kept_lines(block, job.min_words, report) for block in blocks)
+    lines = (_kept_lines(block, job, report) for block in blocks)
     if not job.dedupe:
         return tally(_as_text(lines, job), job, text_bytes, report)
     each_once = gathered(map(_as_piece, lines), min(job.task_memory, MOST_LINE_MEMORY))
@@ -51,15 +51,15 @@ def count_distinct(buckets: Iterable[Iterator[Piece]], job: Job, report: Report)
     return tally(_as_text(lines(), job), replace(job, task_memory=job.task_memory * 2 // 3), job.share, report)
 
 
-def _kept_lines(block: bytes, min_words: int, report: Report) -> Strings:
+def _kept_lines(block: bytes, job: Job, report: Report) -> Strings:
     """The block's lines that are long enough, each with its line feed."""
     if not block.endswith((b"\n", b"\r")):
         block += b"\n"
     data = np.frombuffer(with_line_feeds(block), np.uint8)
     lines = Strings(data, np.append(0, np.flatnonzero(data == ord("\n")) + 1))
     kept = np.diff(lines.offsets) > 1
-    if min_words:
-        starts, ends = scan(data)
+    if min_words := job.min_words:
+        starts, ends = scan(data, kinds=job.tokenizer.kinds())
         tokens_before = np.searchsorted(starts[starts != ends], lines.offsets.astype(starts.dtype))
         is_short = np.diff(tokens_before) < min_words
         report.skipped[f"lines of under {min_words} words"] += int(np.count_nonzero(kept & is_short))

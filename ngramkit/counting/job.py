@@ -14,6 +14,7 @@ from ngramkit.locales.settings import Settings
 from ngramkit.storage.draft import Draft
 from ngramkit.storage.manifest import MAX_ORDER, Manifest, Order
 from ngramkit.storage.places import Place
+from ngramkit.tokens.tokenizers import WORDS, Tokenizer
 
 DEFAULT_MEMORY = 2 << 30  # For a whole job on one machine,
 TASK_MEMORY = 512 << 20  # and for each task on Spark.
@@ -47,6 +48,8 @@ class Job:
     min_words: int = 0
     language: Settings = field(default_factory=Settings)
     cut_runs: Callable[[str], str] | None = None  # It puts spaces between the words of a script that has none.
+    tokenizer: Tokenizer = WORDS
+    is_weighted: bool = False
     from_tables: bool = False  # It sums rows of any order, with no statistics from before their pruning.
     # An engine sets the rest.
     task_memory: int = 0
@@ -58,6 +61,8 @@ class Job:
     def __post_init__(self) -> None:
         if self.min_words < 0:
             raise NgramkitError(f"--min-words {self.min_words}: give a number from 1 up")
+        if self.is_weighted and self.cleans:
+            raise NgramkitError("--weight-field: each record counts as it says; drop --dedupe and --min-words")
 
     def sized(self, task_memory: int, text_bytes: int, workers: int, most: int) -> "Job":
         """With about `most` buckets at most, and enough for prose. One that outgrows `task_memory` is split."""
@@ -150,7 +155,7 @@ class Report:
             raise NgramkitError("the counts add up to more than 2**62; scale them down")
 
     def check_spaces(self, job: Job) -> None:
-        if 2 * self.clause_bytes > self.token_bytes and not job.cut_runs:
+        if 2 * self.clause_bytes > self.token_bytes and not (job.cut_runs or job.tokenizer.as_given):
             raise NgramkitError(
                 f"{self.clause_bytes / self.token_bytes:.0%} of the input is in a script without spaces, where "
                 "each clause would count as one word; add --segment-with zh, ja or a model of your own"
@@ -172,10 +177,17 @@ class Report:
         for order, min_count in zip(self.orders, job.min_counts, strict=False):
             order.min_count, order.files = min_count, dict(sorted(order.files.items()))
         skipped = dict(sorted((+self.skipped).items()))
+        self.check_total()
         self.check_spaces(job)
         language = replace(job.language, is_segmented=True) if job.cut_runs else job.language
-        orders, tokens = self.orders[: job.order], self.tokens or None
-        return Manifest(orders, not job.from_tables, self.input_bytes, skipped, language=language, tokens=tokens)
+        manifest = Manifest(self.orders[: job.order], not job.from_tables, self.input_bytes, skipped)
+        return replace(
+            manifest,
+            tokenizer=job.tokenizer.stored,
+            weighted=job.is_weighted,
+            language=language,
+            tokens=self.tokens or None,
+        )
 
     def to_json(self) -> bytes:
         return json.dumps({**vars(self), "orders": list(map(asdict, self.orders))}).encode()

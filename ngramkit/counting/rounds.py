@@ -10,9 +10,11 @@ from ngramkit.counting.job import LINES, Job, Parcel, Report
 from ngramkit.counting.merge import merge_bucket
 from ngramkit.counting.pieces import Piece
 from ngramkit.counting.sums import gathered
+from ngramkit.counting.tally import tally
 from ngramkit.reading.options import Reading
 from ngramkit.reading.splits import Split
 from ngramkit.reading.text import read_text
+from ngramkit.reading.weights import Weighted, read_weighted
 
 
 class FirstStage(NamedTuple):
@@ -30,6 +32,18 @@ class Engine(Protocol):
 
 def of_text(files: list[Split], reading: Reading) -> FirstStage:
     return FirstStage(files, partial(_read_text, reading.afresh()), count_text)
+
+
+def of_weighted(files: list[Split], reading: Reading, weight_field: str) -> FirstStage:
+    return FirstStage(files, partial(_read_weighted, reading.afresh(), weight_field), count_weighted)
+
+
+def count_weighted(blocks: Iterable[Weighted], job: Job, text_bytes: int, report: Report) -> Iterator[Parcel]:
+    def prepared(block: Weighted) -> Weighted:
+        report.input_bytes += len(block.text)
+        return block._replace(text=job.prepared(block.text))
+
+    return tally(map(prepared, blocks), job, text_bytes, report)
 
 
 def of_tables(files: list[Split], read: Callable[[Iterable[Split], Report], Iterator[Piece]]) -> FirstStage:
@@ -53,6 +67,10 @@ def measured(blocks: Iterable[bytes], report: Report) -> Iterator[bytes]:
 
 def _read_text(reading: Reading, splits: Iterable[Split], report: Report) -> Iterator[bytes]:
     return measured(read_text(splits, replace(reading, skipped=report.skipped)), report)
+
+
+def _read_weighted(reading: Reading, field: str, splits: Iterable[Split], report: Report) -> Iterator[Weighted]:
+    return read_weighted(splits, replace(reading, skipped=report.skipped), field)
 
 
 def _send_rows(pieces: Iterable[Piece], job: Job, text_bytes: int, report: Report) -> Iterator[Parcel]:

@@ -13,7 +13,7 @@ from ngramkit.reading.text import read_lines
 from ngramkit.segmenter import Segmenter
 from ngramkit.smoothing.smoothers import NEED_STATISTICS, SMOOTHERS, choose
 from ngramkit.storage.places import Location, Place, places
-from ngramkit.tokens.definition import normalize, sentences
+from ngramkit.tokens.definition import normalize
 
 SEGMENTED_SENTENCES = 5000
 IMPROPER = "stupid-backoff"
@@ -74,7 +74,7 @@ def perplexity(model: Model, sources: Sequence[Place], reading: Reading) -> Perp
 def unspaced_accuracy(model: Model, sources: Sequence[Place], reading: Reading) -> Accuracy:
     """How well the model puts back the spaces of the text's first sentences."""
     lines = (line for batch in read_lines(sources, reading) for line in batch.to_list())
-    found = islice((words for line in lines for words in sentences(model.prepared(line))), SEGMENTED_SENTENCES)
+    found = islice((words for line in lines for words in model.sentences(line)), SEGMENTED_SENTENCES)
     return _segmenting("segment held-out sentences", model, [("".join(words), " ".join(words)) for words in found])
 
 

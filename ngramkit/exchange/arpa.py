@@ -9,6 +9,7 @@ ngram 1=3
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, repeat
 
 import numpy as np
@@ -20,13 +21,14 @@ from ngramkit.errors import NgramkitError
 from ngramkit.exchange.lines import Lines, lines_of
 from ngramkit.reading.content import Content
 from ngramkit.reading.recognizing import ARPA_START
-from ngramkit.storage.manifest import MAX_ORDER, Manifest
+from ngramkit.storage.manifest import MAX_ORDER, Manifest, Order
 from ngramkit.storage.places import Place
 from ngramkit.storage.tables import Rows, write_rows
 from ngramkit.strings import Strings
 from ngramkit.tokens.definition import END, START, UNKNOWN_WORD
 from ngramkit.tokens.keys import keys_of_rows
-from ngramkit.tokens.vocabulary import BOUNDARY, Vocabulary, normalized
+from ngramkit.tokens.tokenizers import AS_GIVEN, WORDS, Tokenizer, tokenizer_named
+from ngramkit.tokens.vocabulary import BOUNDARY, Vocabulary
 
 LOG_NUMBER = r"[-+]?(?:\d+\.?\d*(?:[eE][-+]?\d+)?|\.\d+)|-inf"
 LOG_ZERO = -99.0  # ARPA's way of writing it.
@@ -37,8 +39,8 @@ def is_arpa(content: Content) -> bool:
     return ".arpa" in content.place.name.lower() or bool(ARPA_START.search(content.opening))
 
 
-def read_arpa(content: Content, folder: Place) -> Manifest:
-    """Write the file's tables under `folder`, and return their manifest."""
+def read_arpa(content: Content, folder: Place, tokens: str | None) -> Manifest:
+    """Write the file's tables under `folder`, and return their manifest. With no `tokens` named, its words decide."""
     declared: list[tuple[int, Lines]] = []
     sections: list[list[Lines]] = []
     for heading, lines in _sections(content):
@@ -56,18 +58,42 @@ def read_arpa(content: Content, folder: Place) -> Manifest:
             raise line.refuse(0, f"is wrong, as the file lists {found}; export it again")
     if not sections:
         raise NgramkitError(f"{content.place}: it lists no n-grams; export it again")
-    tables = _Tables()
+    tokenizer = tokenizer_named(tokens) if tokens else _tokenizer_for(sections[0])
+    tables = _Tables(tokenizer)
     orders = [write_rows(folder, tables.parse(order, section), 0) for order, section in enumerate(sections, 1)]
-    for order in orders:
-        order.distinct = order.rows
-    return Manifest(orders, complete=False, backoff=True)
+    return replace(backoff_manifest(orders), tokenizer=tokenizer.stored)
+
+
+def backoff_manifest(orders: list[Order]) -> Manifest:
+    return Manifest([replace(order, distinct=order.rows) for order in orders], complete=False, backoff=True)
+
+
+def backoff_columns(log_probs: Array, backoffs: Array) -> dict[str, Array]:
+    counts = np.ceil(PSEUDO_TOTAL * 10 ** np.clip(log_probs, -np.log10(PSEUDO_TOTAL), 0)).astype(np.int64)
+    return {"count": counts, "log_prob": log_probs.astype(np.float32), "backoff": backoffs.astype(np.float32)}
+
+
+def _tokenizer_for(unigrams: list[Lines]) -> Tokenizer:
+    """The default one, if it could have produced every word."""
+    for lines in unigrams:
+        given = _parsed(1, lines).field("words").cast(pa.large_string())
+        given = given.filter(AS_GIVEN.of_table(given)[1])
+        normal, is_word = WORDS.of_table(given)
+        if not (is_word.all() and normal.equals(given)):
+            return AS_GIVEN
+    return WORDS
+
+
+def _parsed(order: int, lines: Lines) -> pa.StructArray:
+    pattern = rf"(?P<p>{LOG_NUMBER})\s+(?P<words>\S+(?:\s+\S+){{{order - 1}}})(?:\s+(?P<backoff>{LOG_NUMBER}))?"
+    return lines.parse(pattern, f"is not a log probability, {order} words and perhaps a back-off; mend it")
 
 
 def _sections(content: Content) -> Iterator[tuple[str, Lines]]:
     """Runs of lines under their heading: "data", or an order."""
     heading, lines = "", None
     opening = ARPA_START.search(content.opening)  # A preamble may quote the headings, even on lines of their own.
-    for lines in lines_of(content, opening.start() if opening else 0):
+    for lines in lines_of(content, opening.start() if opening else 0, pc.ascii_trim_whitespace):
         start = 0
         for row in [*np.flatnonzero(np.asarray(pc.starts_with(lines.texts, "\\"))).tolist(), len(lines.texts)]:
             if heading and row > start:
@@ -87,8 +113,8 @@ def _sections(content: Content) -> Iterator[tuple[str, Lines]]:
 class _Tables:
     """Parses each order in turn, and checks it against those before."""
 
-    def __init__(self) -> None:
-        self._vocabulary = Vocabulary()
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer, self._vocabulary = tokenizer, Vocabulary()
         self._keys: list[Array] = []  # For each order so far, sorted.
 
     def parse(self, order: int, section: list[Lines]) -> Rows:
@@ -106,15 +132,12 @@ class _Tables:
             grams = np.append(grams, absent)[:, None]
             log_probs = np.append(log_probs, np.full(len(absent), LOG_ZERO))
             backoffs = np.append(backoffs, np.zeros(len(absent)))
-        columns = {"log_prob": log_probs.astype(np.float32), "backoff": backoffs.astype(np.float32)}
-        counts = np.ceil(PSEUDO_TOTAL * 10 ** np.clip(log_probs, -np.log10(PSEUDO_TOTAL), 0)).astype(np.int64)
-        return Rows(self._vocabulary.words.to_arrow(), grams, {"count": counts, **columns})
+        return Rows(self._vocabulary.words.to_arrow(), grams, backoff_columns(log_probs, backoffs))
 
     def _rows(self, order: int, lines: Lines) -> tuple[Array, Array, Array, Array]:
-        pattern = rf"(?P<p>{LOG_NUMBER})\s+(?P<words>\S+(?:\s+\S+){{{order - 1}}})(?:\s+(?P<backoff>{LOG_NUMBER}))?"
-        groups = lines.parse(pattern, f"is not a log probability, {order} words and perhaps a back-off; mend it")
+        groups = _parsed(order, lines)
         encoded = pc.dictionary_encode(pc.ascii_split_whitespace(groups.field("words")).flatten())
-        words, indices = normalized(encoded.dictionary), np.asarray(encoded.indices).reshape(-1, order)
+        words, indices = self._tokenizer.of_table(encoded.dictionary)[0], np.asarray(encoded.indices).reshape(-1, order)
         ids = self._vocabulary.add(Strings.from_arrow(pc.if_else(pc.is_in(words, pa.array([START, END])), "", words)))
         backoffs = pc.if_else(pc.equal(groups.field("backoff"), ""), "0", groups.field("backoff"))
         numbers = [np.array(column.cast(pa.float64())) for column in (groups.field("p"), backoffs)]
@@ -131,7 +154,8 @@ class _Tables:
         if orphans.any():
             raise _refuse(section, rows[orphans][0], "builds on an n-gram that is not listed; add that one")
         if len(keys) < len(grams):
-            raise _refuse(section, np.delete(rows, firsts)[0], "is listed twice, counting any letter case; keep one")
+            remedy = "; keep one" if self._tokenizer.as_given else ", in any letter case; keep one, or drop --tokens"
+            raise _refuse(section, np.delete(rows, firsts)[0], f"is listed twice{remedy}")
 
 
 def _refuse(section: list[Lines], row: int, fault: str) -> NgramkitError:

@@ -32,9 +32,7 @@ def tables_of(stored: Stored, vocabulary: Vocabulary) -> list[CountTable]:
     return [table for table in tables if len(table.grams)]
 
 
-def write_tables(
-    folder: Place, vocabulary: Vocabulary, tables: Iterable[CountTable], compact: bool = False
-) -> Manifest:
+def write_tables(folder: Place, vocabulary: Vocabulary, tables: Iterable[CountTable], compact: int = 0) -> Manifest:
     """Write the tables' files, and return their manifest."""
     words, orders = vocabulary.words.to_arrow(), []
     for grams, counts in tables:

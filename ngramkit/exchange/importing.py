@@ -27,10 +27,8 @@ from ngramkit.reading.splits import Split
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.manifest import MAX_ORDER, Manifest
 from ngramkit.storage.places import Location, Place, places
-from ngramkit.strings import Strings
 from ngramkit.tokens.definition import END, START
-from ngramkit.tokens.scan import are_tokens
-from ngramkit.tokens.vocabulary import normalized
+from ngramkit.tokens.tokenizers import Tokenizer, tokenizer_named
 
 # Web 1T and Google Books keep indexes and totals beside their tables.
 NOT_TABLES = re.compile(r"\dgm\.idx|total|.*totalcounts.*")
@@ -41,6 +39,7 @@ def import_counts(
     output: Location,
     *,
     format: str | None = None,
+    tokens: str | None = None,
     language: str | None = None,
     master: str | None = None,
     memory: int | str | None = None,
@@ -51,36 +50,44 @@ def import_counts(
     if format not in (None, *TABLE_FORMATS):
         raise NgramkitError(f"--format {format}: choose one of {', '.join(TABLE_FORMATS)}, or leave it out")
     sources, reading = places(inputs), Reading(encoding, format, memory=memory_for(master, memory))
-    settings = settings_of(language)
+    tokenizer = tokenizer_named(tokens)
+    settings = settings_of(language).for_tokenizer(tokenizer)
     with engine_for(master) as engine:
         files = _tables(find_files(sources, reading), sources, reading.skipped)
         with drafting(Place.parse(output), [*sources, *(file.place for file in files)], overwrite) as draft:
-            manifest = _as_arpa(files[0], reading, draft.folder) if len(files) == 1 else None
+            manifest = _as_arpa(files[0], reading, draft.folder, tokens) if len(files) == 1 else None
             if manifest is None:
-                job = Job(draft.folder, (1,) * MAX_ORDER, reading.memory, from_tables=True)
-                job, report = engine.run(job, of_tables(files, partial(_read_tables, reading.afresh(), settings)))
+                job = Job(
+                    draft.folder,
+                    (1,) * MAX_ORDER,
+                    reading.memory,
+                    language=settings,
+                    tokenizer=tokenizer,
+                    from_tables=True,
+                )
+                job, report = engine.run(job, of_tables(files, partial(_read_tables, reading.afresh(), job)))
                 if not report.top_order:
                     raise NgramkitError(f"{sources[0]}: no words found; give a table of words and counts")
                 manifest = report.manifest(job)
-            manifest.language = settings
+            manifest.language = settings.for_tokenizer(manifest.tokenizing)
             manifest.skipped |= +reading.skipped
             draft.publish(manifest)
     return manifest
 
 
-def _as_arpa(file: Split, reading: Reading, folder: Place) -> Manifest | None:
+def _as_arpa(file: Split, reading: Reading, folder: Place, tokens: str | None) -> Manifest | None:
     with opened(file, reading) as content:
-        return read_arpa(content, folder) if not reading.format and is_arpa(content) else None
+        return read_arpa(content, folder, tokens) if not reading.format and is_arpa(content) else None
 
 
-def _read_tables(reading: Reading, settings: Settings, splits: Iterable[Split], report: Report) -> Iterator[Piece]:
+def _read_tables(reading: Reading, job: Job, splits: Iterable[Split], report: Report) -> Iterator[Piece]:
     for split in splits:
         with opened(split, reading) as content:
             _check_is_table(content)
             for keys, numbers in counted_rows(content):
-                if settings.changes_tokens:
-                    keys, numbers = _in_own_tokens(keys, numbers, settings)
-                yield from _pieces(keys, numbers, report.skipped)
+                if job.language.changes_tokens:
+                    keys, numbers = _in_own_tokens(keys, numbers, job.language)
+                yield from _pieces(keys, numbers, job.tokenizer, report.skipped)
 
 
 def _in_own_tokens(keys: pa.Array, numbers: Array, settings: Settings) -> tuple[pa.Array, Array]:
@@ -95,13 +102,14 @@ def _in_own_tokens(keys: pa.Array, numbers: Array, settings: Settings) -> tuple[
     return pa.array(grams, keys.type), numbers[rows]
 
 
-def _pieces(keys: pa.Array, numbers: Array, skipped: Counter[str]) -> Iterator[Piece]:
+def _pieces(keys: pa.Array, numbers: Array, tokenizer: Tokenizer, skipped: Counter[str]) -> Iterator[Piece]:
     """N-grams written with spaces, by order. One that holds a non-word, such as "," or run_VERB, can match no text."""
-    split = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(keys))
+    at_spaces = pc.ascii_split_whitespace if tokenizer.as_given else pc.utf8_split_whitespace
+    split = at_spaces(pc.utf8_trim_whitespace(keys))
     encoded = pc.dictionary_encode(split.flatten().cast(pa.large_string()))
-    words, indices = normalized(encoded.dictionary), np.asarray(encoded.indices)
+    (words, is_word), indices = tokenizer.of_table(encoded.dictionary), np.asarray(encoded.indices)
     opens, closes = (np.asarray(pc.is_in(words, pa.array(names))) for names in ([START, "_start_"], [END, "_end_"]))
-    is_word = are_tokens(Strings.from_arrow(words))
+    is_word &= ~(opens | closes)
     words = pc.if_else(is_word, words, "")  # A sentence's start and end are the empty word.
     starts, lengths = np.asarray(split.offsets)[:-1], np.asarray(split.value_lengths())
     used = 0

@@ -1,7 +1,7 @@
 """A text file's lines as Arrow arrays, for the parsers of count tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -47,12 +47,14 @@ class Lines(NamedTuple):
         return self._replace(texts=self.texts[start:stop], offsets=self.offsets[start:stop])
 
 
-def lines_of(content: Content, start: int = 0) -> Iterator[Lines]:
+def lines_of(
+    content: Content, start: int = 0, trim: Callable[[pa.Array], pa.Array] = pc.utf8_trim_whitespace
+) -> Iterator[Lines]:
     """The lines from that offset on."""
     for block in content.blocks():
         data = np.frombuffer(block.data, np.uint8)
         bounds = np.concatenate([[0], np.flatnonzero((data == ord("\n")) | (data == ord("\r"))), [len(data)]])
-        texts = pc.utf8_trim_whitespace(Strings(data, bounds).to_arrow())
+        texts = trim(Strings(data, bounds).to_arrow())
         offsets = block.offset + bounds[:-1] + (np.arange(len(texts)) > 0)
         filled = np.asarray(pc.not_equal(pc.ascii_trim(texts, ",;"), "")) & (offsets >= start)
         if filled.any():

@@ -16,6 +16,7 @@ from ngramkit.engines import engine_for, memory_for
 from ngramkit.errors import NgramkitError
 from ngramkit.exchange.blending import blend
 from ngramkit.exchange.counts import tables_of, write_tables
+from ngramkit.exchange.interpolating import interpolate
 from ngramkit.language.model import load
 from ngramkit.locales.settings import settings_of
 from ngramkit.reading.splits import Split
@@ -44,35 +45,46 @@ def merge(
 ) -> Manifest:
     """Add models' counts together; or with `weights`, blend them in those shares whatever their sizes.
 
+    If any came from ARPA, they are interpolated, and the result is like one that did.
     None or "english" is the built-in model. The result has the settings of `language`, or else of the first model.
     """
     parts = [Stored.open(model) for model in models]
     if not parts:
         raise NgramkitError("no model was given; name at least one")
-    if arpa := [part for part in parts if part.manifest.backoff and not is_draft_of(Place.parse(output), part.folder)]:
-        raise NgramkitError(f"{arpa[0].folder}: it came from ARPA and has no counts; merge counted models")
+    arpa = [part for part in parts if part.manifest.backoff and not is_draft_of(Place.parse(output), part.folder)]
+    if arpa and weights is None:
+        raise NgramkitError(f"{arpa[0].folder}: it came from ARPA and has no counts to add; give --weights")
+    tokenizer = parts[0].manifest.tokenizing
+    if others := [part for part in parts if part.manifest.tokenizing is not tokenizer]:
+        raise NgramkitError(
+            f"{others[0].folder}: its tokens are not those of {parts[0].folder}; "
+            f"count or import it again with --tokens {tokenizer.name}"
+        )
     if weights is not None and (len(weights) != len(parts) or not all(0 < w < math.inf for w in weights)):
         raise NgramkitError(f"--weights: give {len(parts)} positive numbers, one for each model")
     if weights is None and len(parts) > 1 and (blends := [part for part in parts if part.manifest.blended]):
         raise NgramkitError(f"{blends[0].folder}: it is a blend, whose counts would drown the rest; give --weights")
     if weights is not None and master:
         raise NgramkitError("--weights: a blend is made in memory, on one machine; drop --master")
-    settings = settings_of(language) if language else parts[0].manifest.language
+    settings = settings_of(language).for_tokenizer(tokenizer) if language else parts[0].manifest.language
     target, limit = Place.parse(output), memory_for(master, memory)
     if len(parts) == 1 and is_draft_of(target, parts[0].folder):
         with drafting(target, [], overwrite, finished=parts[0].folder) as draft:
             draft.publish(parts[0].manifest)
         return parts[0].manifest
     with engine_for(master) as engine, drafting(target, [part.folder for part in parts], overwrite) as draft:
-        if weights is not None:
+        if weights is not None and arpa:
+            manifest = interpolate([load(part.folder) for part in parts], weights, draft.folder)
+        elif weights is not None:
             vocabulary = Vocabulary()
             tables = blend([tables_of(part, vocabulary) for part in parts], weights)
             manifest = write_tables(draft.folder, vocabulary, tables)
         else:
             manifest = _sum(parts, engine, draft.folder, limit)
         manifest.blended = weights is not None or parts[0].manifest.blended
+        manifest.weighted = all(part.manifest.weighted for part in parts)
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
-        manifest.language = settings
+        manifest.language, manifest.tokenizer = settings, tokenizer.stored
         # What was learned for one language does not suit another.
         teachers = [part for part in parts if not settings.code or part.manifest.language.code in ("", settings.code)]
         if any(has_extra(part, "edits") or has_extra(part, "lexicon") for part in parts):

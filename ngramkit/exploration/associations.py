@@ -54,7 +54,7 @@ def collocations(
     words = choose_words(model.stored)
     table, counts = words.vocabulary.table, words.columns["count"].astype(np.float64)
     total = model.stored.manifest.orders[0].total - counts[BOUNDARY]
-    (wanted,) = find_words(table, Strings.of([model.settings.normalize(word or "")]))
+    (wanted,) = find_words(table, Strings.of([model.normalize(word or "")]))
     if word is not None and wanted < FIRST_WORD:
         raise unknown_word(model, word)
     best: list[Collocation] = []

@@ -1,20 +1,18 @@
 """`ngramkit.next_words`: what is likely to be typed next."""
 
-import sys
-from bisect import bisect_left
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ngramkit.arrays import Array
 from ngramkit.cache.array_files import Arrays
+from ngramkit.exploration.completing import completions
 from ngramkit.language.model import Model, as_model
 from ngramkit.smoothing.arrays import bigram_keys, last_log_probs
 from ngramkit.storage.places import Location
-from ngramkit.tokens.definition import START, sentences
+from ngramkit.tokens.definition import START
 from ngramkit.tokens.keys import contexts_and_words, key_of
-from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN
+from ngramkit.tokens.vocabulary import UNKNOWN
 
 PLACEHOLDER = "x"  # Stands for the word to come, so that the tokenizer says which sentence it falls in.
 
@@ -32,11 +30,11 @@ def next_words(
     With `complete`, the text's last word is only partly typed, and these are the words that it may become.
     """
     model = as_model(model)
-    *before, last = sentences(model.prepared(text + ("" if complete else " ") + PLACEHOLDER))[-1]
+    *before, last = model.sentences(text + ("" if complete else " ") + PLACEHOLDER)[-1]
     context = model.ids([START, *before])[-max(model.order - 1, 1) :]
     prefix = last.removesuffix(PLACEHOLDER)
     index = model.derived("next", _build)
-    words = _starting(model, index["alphabetical"], prefix) if prefix else _contenders(index, int(context[-1]), top)
+    words = completions(model, prefix) if prefix else _contenders(index, int(context[-1]), top)
     grams = np.column_stack([np.broadcast_to(context, (len(words), len(context))), words])
     log_probs = last_log_probs(model.arrays, grams)
     least = np.partition(log_probs, -top)[-top] if len(words) > top else -np.inf
@@ -53,16 +51,8 @@ def _contenders(index: Arrays, previous: int, top: int) -> Array:
     return np.concatenate([seen[seen != UNKNOWN], likeliest[~np.isin(likeliest, seen, kind="table")][:top]])
 
 
-def _starting(model: Model, alphabetical: Array, prefix: str) -> Array:
-    place = partial(bisect_left, alphabetical, key=model.spellings.text)
-    return alphabetical[place(prefix) : place(prefix + chr(sys.maxunicode))]
-
-
 def _build(model: Model) -> Arrays:
-    import pyarrow.compute as pc
-
-    alphabetical = np.asarray(pc.sort_indices(model.spellings.to_arrow())).astype(np.int32)
     likeliest = np.argsort(-model.arrays.unigrams["log_prob"], kind="stable").astype(np.int32)
     likeliest = likeliest[likeliest != UNKNOWN]
     bigrams = np.sort(np.concatenate([np.empty(0, np.int64), *bigram_keys(model.arrays)]))
-    return {"bigrams": bigrams, "likeliest": likeliest, "alphabetical": alphabetical[alphabetical >= FIRST_WORD]}
+    return {"bigrams": bigrams, "likeliest": likeliest}

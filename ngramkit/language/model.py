@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
@@ -14,6 +14,14 @@ from ngramkit.cache.array_files import Arrays, as_mapped
 from ngramkit.cache.indexes import cached
 from ngramkit.errors import NgramkitError
 from ngramkit.language.pickling import Unavailable, unpickled
+from ngramkit.language.results import (
+    DocumentScore,
+    WordScore,
+    as_document_scores,
+    as_structs,
+    document_columns,
+    matched_orders,
+)
 from ngramkit.language.scoring import MAX_LINE_BYTES, LineBuffers, Scored, score_one, score_texts
 from ngramkit.locales.settings import Settings
 from ngramkit.locales.word_lists import NAMES
@@ -25,9 +33,9 @@ from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import SURROGATES, Strings
 from ngramkit.threads import PerThread
-from ngramkit.tokens.characters import character_kinds
 from ngramkit.tokens.clauses import RAW_LINE, is_unspaced
-from ngramkit.tokens.definition import END, START, normalize_text, pattern
+from ngramkit.tokens.definition import END, START, pattern
+from ngramkit.tokens.tokenizers import Tokenizer
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN, WordTable, find_words
 
 if TYPE_CHECKING:
@@ -46,12 +54,6 @@ class Perplexity(NamedTuple):
     known_perplexity: float  # With unknown words left out of the average.
     unknown_rate: float
     tokens: int  # Sentence ends included.
-
-
-class TextScore(NamedTuple):
-    log_prob: float
-    tokens: int
-    unknown: int
 
 
 def load(
@@ -101,6 +103,10 @@ class Model:
         """Those of its language."""
         return self.stored.manifest.language
 
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return self.stored.manifest.tokenizing
+
     def count(self, gram: Gram) -> int:
         """How often the n-gram was counted."""
         return self.count_many([gram])[0]
@@ -117,32 +123,50 @@ class Model:
     def probability_many(self, grams: Iterable[Gram]) -> list[float]:
         return self._for_each(grams, lambda ids: 10 ** last_log_probs(self.arrays, ids))
 
-    def score(self, text: str) -> float:
-        """The log probability of the text's sentences, with their ends."""
-        data = f"{normalize_text(self.prepared(text) if self._prepares else text)}\n".encode("utf-8", SURROGATES)
-        if len(data) > MAX_LINE_BYTES:
-            return float(self.scored(Strings.of([text])).log_probs.sum())
+    def __contains__(self, word: str) -> bool:
+        return bool(self.ids([word])[0] != UNKNOWN)
+
+    def score(self, text: str, *, bos: bool = True, eos: bool = True) -> float:
+        """The log probability of the text's sentences. `bos` and `eos` say whether their starts and ends count."""
+        normal = self.tokenizer.normalize_text(self.prepared(text) if self._prepares else text)
+        data = f"{normal}\n".encode("utf-8", SURROGATES)
+        if len(data) > MAX_LINE_BYTES or not (bos and eos):
+            return float(self.scored(Strings.of([text]), bos, eos).log_probs.sum())
         bound = self._scorer.own
         return float(bound.run(data, bound.packed))
 
     @overload
-    def score_many(self, texts: ArrowTexts) -> "pa.Array": ...
+    def score_many(self, texts: ArrowTexts, *, bos: bool = True, eos: bool = True) -> "pa.Array": ...
     @overload
-    def score_many(self, texts: Iterable[str]) -> list[float]: ...
+    def score_many(self, texts: Iterable[str], *, bos: bool = True, eos: bool = True) -> list[float]: ...
     @overload
-    def score_many(self, texts: Iterable[str | None]) -> list[float | None]: ...
-    def score_many(self, texts: Texts) -> Any:
-        return run_batch(texts, self._scores, np.ndarray.tolist, _arrow_numbers)
+    def score_many(self, texts: Iterable[str | None], *, bos: bool = True, eos: bool = True) -> list[float | None]: ...
+    def score_many(self, texts: Texts, *, bos: bool = True, eos: bool = True) -> Any:
+        return run_batch(texts, partial(self._scores, bos, eos), np.ndarray.tolist, _arrow_numbers)
 
-    def sentence_scores(self, texts: Strings) -> list[TextScore]:
-        """Each text's log probability, with its numbers of tokens and of unknown words."""
+    @overload
+    def score_documents(self, texts: ArrowTexts, *, bos: bool = True, eos: bool = True) -> "pa.Array": ...
+    @overload
+    def score_documents(self, texts: Iterable[str], *, bos: bool = True, eos: bool = True) -> list[DocumentScore]: ...
+    @overload
+    def score_documents(
+        self, texts: Iterable[str | None], *, bos: bool = True, eos: bool = True
+    ) -> list[DocumentScore | None]: ...
+    def score_documents(self, texts: Texts, *, bos: bool = True, eos: bool = True) -> Any:
+        """Each text's log probability, perplexity and unknown words. Arrow gets structs."""
+        return run_batch(texts, partial(self._document_columns, bos, eos), as_document_scores, as_structs)
 
-        def work(part: Strings) -> Iterable[TextScore]:
-            scored = self.scored(part)
-            log_probs, unknown = scored.per_text(scored.log_probs), scored.per_text(scored.ids == UNKNOWN)
-            return map(TextScore, log_probs.tolist(), np.diff(scored.offsets).tolist(), unknown.tolist())
+    def document_scores_of(self, texts: Strings, bos: bool, eos: bool) -> list[DocumentScore]:
+        parts = each_part(partial(self._document_columns, bos, eos), texts)
+        return [score for columns in parts for score in as_document_scores(columns)]
 
-        return [score for part in each_part(work, texts) for score in part]
+    def word_scores(self, text: str, *, bos: bool = True, eos: bool = True) -> list[WordScore]:
+        """What each token adds to `score`, as the model spells it."""
+        ids, log_probs, _ = self.scored(Strings.of([text]), bos)
+        words = [word for sentence in self.sentences(text) for word in (*sentence, END)]
+        columns = log_probs, matched_orders(self.arrays, ids, bos), ids == UNKNOWN
+        scores = map(WordScore, words, *(column.tolist() for column in columns))
+        return [score for score in scores if eos or score.word != END]
 
     def perplexity(self, texts: str | Texts) -> Perplexity:
         """How surprising the texts are for each token, and how many of their words are unknown."""
@@ -166,12 +190,17 @@ class Model:
             tokens=int(tokens),
         )
 
-    def scored(self, texts: Strings) -> Scored:
+    def scored(self, texts: Strings, bos: bool = True, eos: bool = True) -> Scored:
         if self._prepares:
             check_sizes(texts)
             lines = "\0".join(text.replace("\0", " ") for text in texts.to_list())
             texts = Strings.of(self.prepared(lines).split("\0")[: texts.size])
-        return score_texts(texts, self.words, self.arrays)
+        scored = score_texts(texts, self.tokenizer, self.words, self.arrays, bos)
+        return scored if eos else scored.without_ends()
+
+    def sentences(self, text: str) -> list[list[str]]:
+        """The tokens of each sentence, as the model would spell them."""
+        return self.tokenizer.sentences(self.prepared(text))
 
     def prepared(self, text: str) -> str:
         """The text, such that the tokenizer finds this model's words in it."""
@@ -184,8 +213,13 @@ class Model:
 
     def ids(self, words: Iterable[str]) -> Array:
         """The id of each word, as typed."""
-        normalize = self.settings.normalize
+        normalize = self.normalize
         return find_words(self.words, Strings.of("" if word in (START, END) else normalize(word) for word in words))
+
+    @property
+    def normalize(self) -> Callable[[str], str]:
+        """It gives the form in which the model holds a word."""
+        return self.tokenizer.normalize if self.tokenizer.as_given else self.settings.normalize
 
     def word(self, number: int) -> str:
         return self.spellings.text(number) or END
@@ -231,6 +265,11 @@ class Model:
     def word_counts(self) -> Array:
         return self._index["counts"]
 
+    @property
+    def index_bytes(self) -> int:
+        """The size of the index that every query maps."""
+        return sum(array.nbytes for array in self._index.values())
+
     @cached_property
     def _index(self) -> Arrays:
         def build(model: Model) -> Arrays:
@@ -251,7 +290,7 @@ class Model:
 
     @cached_property
     def _scorer(self) -> PerThread[Bound]:
-        tables = self.words, self.arrays, character_kinds()
+        tables = self.words, self.arrays, self.tokenizer.kinds()
         return PerThread(lambda: Bound(score_one, (*tables, LineBuffers.empty())))
 
     @cached_property
@@ -262,7 +301,7 @@ class Model:
     def _was_given_spaces(self) -> bool:
         """Whether its corpus was in a script that has none, and had been cut into words."""
         commonest = self.spellings.part(0, min(self.spellings.size, SURVEYED_WORDS)).to_list()
-        return 2 * sum(map(is_unspaced, commonest)) > len(commonest)
+        return not self.tokenizer.as_given and 2 * sum(map(is_unspaced, commonest)) > len(commonest)
 
     @cached_property
     def _segmenter(self) -> "Segmenter":
@@ -270,9 +309,12 @@ class Model:
 
         return Segmenter(self)
 
-    def _scores(self, texts: Strings) -> Array:
-        scored = self.scored(texts)
+    def _scores(self, bos: bool, eos: bool, texts: Strings) -> Array:
+        scored = self.scored(texts, bos, eos)
         return scored.per_text(scored.log_probs)
+
+    def _document_columns(self, bos: bool, eos: bool, texts: Strings) -> list[Array]:
+        return document_columns(self.scored(texts, bos, eos))
 
     def _counts(self, grams: Array) -> Array:
         if grams.shape[1] > self.order:

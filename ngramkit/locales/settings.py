@@ -1,13 +1,14 @@
 """A language's settings. A model that names no language has the neutral ones, which are the defaults here."""
 
 import unicodedata
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ngramkit.errors import NgramkitError
 from ngramkit.tokens.definition import APOSTROPHES, LETTERS, MARKS, UNSPACED_SCRIPTS, normalize, pattern
+from ngramkit.tokens.tokenizers import Tokenizer
 
 TABLE = Path(__file__).with_suffix(".toml")
 ANY_ENDING = "*"
@@ -53,6 +54,10 @@ class Settings:
     def stored(self) -> dict[str, Any]:
         """What differs from the neutral settings."""
         return {own.name: getattr(self, own.name) for own in fields(self) if getattr(self, own.name)}
+
+    def for_tokenizer(self, tokenizer: Tokenizer) -> "Settings":
+        """Tokens that are given stay as they are, in any language."""
+        return replace(self, elisions="", capitals={}, read_as={}) if tokenizer.as_given else self
 
     @cached_property
     def changes_tokens(self) -> bool:

@@ -1,12 +1,14 @@
 """One column of CSV or TSV."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from ngramkit.errors import NgramkitError, quoted
 from ngramkit.reading.content import Content
 from ngramkit.reading.fields import path_to
 from ngramkit.reading.headers import TITLE_LINES, Header, cells_of, find_header, first_row
+from ngramkit.reading.options import Field, Record
 from ngramkit.reading.rows import Cells, split_rows
 
 
@@ -14,6 +16,22 @@ def delimited(content: Content) -> Iterator[bytes]:
     header, column = text_column(content) or _numbered_column(content)
     for _, rows in rows_under(header, content):
         yield rows.column(column).data.tobytes()
+
+
+def records(content: Content, field: Field | None) -> Iterator[Record]:
+    header, column = text_column(content) or _numbered_column(content)
+    other = _column_of(field, header, content) if field else column
+    for offset, rows in rows_under(header, content):
+        places = (partial(content.line_at, offset + start) for start in rows.starts.tolist())
+        yield from map(Record, places, rows.column(column).to_list(), map(str.strip, rows.column(other).to_list()))
+
+
+def _column_of(field: Field, header: Header, content: Content) -> int:
+    if path := path_to(field.name, dict.fromkeys(header.names)):
+        return header.names.index(path[0])
+    if field.name.isdecimal() and 1 <= int(field.name) <= len(header.names):
+        return int(field.name) - 1
+    raise NgramkitError(f"{content.place}: {content.reading.no_field(header.names, field)}")
 
 
 def text_column(content: Content) -> tuple[Header, int] | None:

@@ -39,11 +39,15 @@ def nested(column: pa.Array, path: list[str]) -> pa.Array:
     return pc.struct_field(column, path[1:]) if path[1:] else column
 
 
-def as_lines(texts: pa.Array, where: str, reading: Reading) -> Iterator[bytes]:
-    """A column of strings as lines of valid UTF-8."""
+def check_is_text(texts: pa.Array, where: str) -> None:
     kind = texts.type.value_type if pa.types.is_dictionary(texts.type) else texts.type
     if not any(word in str(kind) for word in ("string", "binary", "null")) or pa.types.is_nested(kind):
         raise NgramkitError(f"{where}: it holds {kind}, not text; choose another with --text-field")
+
+
+def as_lines(texts: pa.Array, where: str, reading: Reading) -> Iterator[bytes]:
+    """A column of strings as lines of valid UTF-8."""
+    check_is_text(texts, where)
     reading.skipped[NO_TEXT] += texts.null_count
     empty, newline = (pa.scalar(text, pa.large_binary()) for text in (b"", b"\n"))
     lines = pc.binary_join_element_wise(texts.cast(pa.large_binary()).drop_null(), empty, newline)

@@ -1,6 +1,6 @@
 """One field of JSON records: an object a line, as in C4 and Dolma, or an array of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -14,7 +14,7 @@ from ngramkit.errors import NgramkitError
 from ngramkit.reading.content import Content, opened
 from ngramkit.reading.fields import as_lines, field_names, nested, path_to
 from ngramkit.reading.json_values import Values, is_by_line, values_by_line, values_of
-from ngramkit.reading.options import NO_TEXT, Reading
+from ngramkit.reading.options import NO_TEXT, Field, Reading, Record
 from ngramkit.reading.splits import Split
 from ngramkit.storage.places import Place
 
@@ -22,7 +22,7 @@ SEARCHED = 200_000  # Records without the field, before it is taken for a wrong 
 
 
 def json_records(content: Content) -> Iterator[bytes]:
-    field = _Field(content)
+    field = _TextField(content)
     if not is_by_line(content):
         yield from field.one_by_one(values_of(content))
         return
@@ -33,7 +33,16 @@ def json_records(content: Content) -> Iterator[bytes]:
             yield from field.one_by_one(values_by_line(content, block))
 
 
-class _Field:
+def records(content: Content, field: Field | None) -> Iterator[Record]:
+    """The file's first must have the field. A later one that lacks it has a null."""
+    for number, (where, record, text) in enumerate(_TextField(content).with_texts(values_of(content))):
+        path = path_to(field.name, record) if field else None
+        if field and not (path or number or content.split.start or content.reading.skip_bad):
+            raise NgramkitError(f"{where()}: {content.reading.no_field(field_names(record), field)}")
+        yield Record(where, text or "", reduce(getitem, path, record) if path else None)
+
+
+class _TextField:
     """The text field of one file. Spark leaves a null out, so a record may lack it if others like it have it."""
 
     def __init__(self, content: Content) -> None:
@@ -60,6 +69,14 @@ class _Field:
         return texts
 
     def one_by_one(self, values: Values) -> Iterator[bytes]:
+        for _, _, text in self.with_texts(values):
+            if text is None:
+                self._reading.skipped[NO_TEXT] += 1
+            else:
+                yield text.encode(errors="replace") + b"\n"
+
+    def with_texts(self, values: Values) -> Iterator[tuple[Callable[[], str], dict[str, Any], str | None]]:
+        """Each record's place, the record, and its text."""
         reading = self._reading
         for where, record in values:
             if not isinstance(record, dict):
@@ -67,14 +84,12 @@ class _Field:
             elif path := path_to(reading.text_field, record):
                 self._path, self._is_real = path, True
                 text: Any = reduce(getitem, path, record)
-                if isinstance(text, str):
-                    yield text.encode(errors="replace") + b"\n"
-                elif text is None:
-                    reading.skipped[NO_TEXT] += 1
+                if text is None or isinstance(text, str):
+                    yield where, record, text
                 else:
                     reading.bad(where, f"the field {'.'.join(path)!r} is not text; choose another with --text-field")
             elif self._may_lack_it(record):
-                reading.skipped[NO_TEXT] += 1
+                yield where, record, None
             else:
                 reading.bad(where, reading.no_field(field_names(record)))
 

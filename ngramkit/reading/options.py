@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from ngramkit.errors import NgramkitError, some_of
 from ngramkit.reading.encodings import codec_name
@@ -14,6 +14,19 @@ RECORDS_IN_MEMORY, MIN_RECORD, MAX_RECORD = 16, 8 << 20, 256 << 20
 WORDS_IN_MEMORY, MIN_WORD = 128, 2 << 20
 UNLIMITED = 1 << 62
 NO_TEXT = "records with no text"
+
+
+class Field(NamedTuple):
+    """One that is wanted beside the text."""
+
+    name: str
+    option: str  # That named it.
+
+
+class Record(NamedTuple):
+    where: Callable[[], str]
+    text: str  # A null one is empty.
+    value: Any  # Of the other field.
 
 
 @dataclass
@@ -57,6 +70,7 @@ class Reading:
         remedy = "split it up" if limit == MAX_RECORD else "raise --memory or split it up"
         return NgramkitError(f"{where}: a {what} is over the limit of {limit >> 20} MB; {remedy}")
 
-    def no_field(self, names: Sequence[str]) -> str:
-        listed = some_of(names) or "none"
-        return f"no field {self.text_field!r} among {listed}; choose one with --text-field"
+    def no_field(self, names: Sequence[str], other: Field | None = None) -> str:
+        """The fault where the text's field is missing, or else that other one."""
+        field, option = other or (self.text_field, "--text-field")
+        return f"no field {field!r} among {some_of(names) or 'none'}; choose one with {option}"

@@ -49,7 +49,7 @@ def in_blocks(text: bytes | memoryview, where: str, reading: Reading) -> Iterato
 
 def _read(split: Split, reading: Reading) -> Iterator[bytes]:
     with opened(split, reading) as content:
-        yield from _texts(content, _format(content))
+        yield from _texts(content, kind_of(content))
 
 
 def _all_or_none(split: Split, reading: Reading) -> Iterator[bytes]:
@@ -73,18 +73,20 @@ def read_lines(sources: Sequence[Place], reading: Reading, any_lines: bool = Fal
     """The lines of the text in files, folders or globs, blank ones included. With `any_lines`, it need not be prose."""
     for file in (file for source in sources for file in find_files([source], reading)):
         with opened(file, reading) as content:
-            kind = _format(content)
-            is_plain = kind == "text" or (any_lines and kind in NOT_PROSE)
-            texts = (block.data for block in content.blocks()) if is_plain else _texts(content, kind)
-            previous = b""
-            for text in texts:
-                # A block may end between the two halves of a CRLF.
-                data = with_line_feeds(text.removeprefix(b"\n") if previous.endswith(b"\r") else text)
-                yield Strings.from_lines(data + b"\n" if data and not data.endswith(b"\n") else data)
-                previous = text
+            yield from lines_in(content, kind_of(content), any_lines)
 
 
-def _format(content: Content) -> str:
+def lines_in(content: Content, kind: str, any_lines: bool) -> Iterator[Strings]:
+    is_plain = kind == "text" or (any_lines and kind in NOT_PROSE)
+    previous = b""
+    for text in (block.data for block in content.blocks()) if is_plain else _texts(content, kind):
+        # A block may end between the two halves of a CRLF.
+        data = with_line_feeds(text.removeprefix(b"\n") if previous.endswith(b"\r") else text)
+        yield Strings.from_lines(data + b"\n" if data and not data.endswith(b"\n") else data)
+        previous = text
+
+
+def kind_of(content: Content) -> str:
     if (named := content.reading.format) not in (None, *FORMATS):
         raise NgramkitError(f"--format {named}: choose one of {', '.join(FORMATS)}")
     return named or format_of(content)
@@ -92,10 +94,16 @@ def _format(content: Content) -> str:
 
 def _texts(content: Content, kind: str) -> Iterator[bytes]:
     """The text of a split whose file is of that kind."""
+    if check_can_read(content, kind):
+        yield from _reader(kind)(content)
+
+
+def check_can_read(content: Content, kind: str) -> bool:
+    """Whether the split has anything to read. The first of a file that cannot be divided is made the whole."""
     place, reading = content.place, content.reading
     if kind not in DIVISIBLE:
         if content.split.start:
-            return
+            return False
         content.split = content.split.whole()
     if kind in UNREADABLE:
         raise NgramkitError(f"{place}: it is {UNREADABLE[kind]}")
@@ -106,8 +114,7 @@ def _texts(content: Content, kind: str) -> Iterator[bytes]:
         reading.bad(place.__str__, fault, "files")
     elif reading.needs_wet and kind != "wet":
         raise NgramkitError(f"{place}: only WET files state their language; name one --language, or drop this input")
-    else:
-        yield from _reader(kind)(content)
+    return kind != "binary"
 
 
 @cache

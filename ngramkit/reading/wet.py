@@ -9,12 +9,25 @@ from typing import Any
 from ngramkit.errors import NgramkitError, TransferError, first_line
 from ngramkit.reading.compression import DamagedError
 from ngramkit.reading.content import Content, is_utf8
+from ngramkit.reading.options import Field, Record
 
 OTHER_LANGUAGES = "records in other languages"
 SURVEYED = 10_000
 
 
 def wet(content: Content) -> Iterator[bytes]:
+    return (text + b"\n" for _, _, text in _text_records(content))
+
+
+def records(content: Content, field: Field | None) -> Iterator[Record]:
+    """The fields are the headers, such as WARC-Target-URI."""
+    for where, record, text in _text_records(content):
+        if field and field.name not in record.headers:
+            raise NgramkitError(f"{where}: {content.reading.no_field(list(record.headers.keys()), field)}")
+        yield Record(where.__str__, text.decode(), field and record.headers[field.name])
+
+
+def _text_records(content: Content) -> Iterator[tuple[str, Any, bytes]]:
     """The `conversion` records, kept or not by their main language."""
     reading = content.reading
     for where, record, text in _records(content):
@@ -23,7 +36,7 @@ def wet(content: Content) -> Iterator[bytes]:
         elif reading.languages and _main_language(record) not in reading.languages:
             reading.skipped[OTHER_LANGUAGES] += 1
         elif is_utf8(text):
-            yield text + b"\n"
+            yield where, record, text
         else:
             reading.bad(where.__str__, "not UTF-8, as WET must be whatever the --encoding; fetch it again")
 

@@ -16,11 +16,13 @@ import pyarrow as pa
 from ngramkit.counting.cleaning import count_text
 from ngramkit.counting.job import LINES, Job, Parcel, Report
 from ngramkit.counting.pieces import Piece
-from ngramkit.counting.rounds import FirstStage, measured, run_round
+from ngramkit.counting.rounds import FirstStage, count_weighted, measured, run_round
+from ngramkit.errors import quoted
 from ngramkit.reading.fields import as_lines
-from ngramkit.reading.options import Reading
+from ngramkit.reading.options import Reading, Record
 from ngramkit.reading.splits import plan
 from ngramkit.reading.text import in_blocks
+from ngramkit.reading.weights import weighted
 from ngramkit.spark.messages import SCHEMA, Batches, Message, from_rows, partition_keys, to_rows
 from ngramkit.spark.session import DataFrame, SparkSession, one_line_errors, parallelism
 from ngramkit.spark.stages import described, shuffled
@@ -50,7 +52,7 @@ class SparkEngine:
         return _run(self._spark().range(0, len(tasks), 1, len(tasks)), read, job)
 
     def run_on_column(self, job: Job, texts: DataFrame, text_bytes: int) -> tuple[Job, Report]:
-        """Count a DataFrame of one string column."""
+        """Count a DataFrame of a string column, and perhaps one of weights."""
         return _run(texts, _read_column, self._sized(job, text_bytes))
 
     def _sized(self, job: Job, text_bytes: int) -> Job:
@@ -95,9 +97,17 @@ def _read_files(first: FirstStage, tasks: list[bytes], job: Job, numbers: Batche
 
 def _read_column(job: Job, batches: Batches, report: Report) -> Iterator[Parcel]:
     reading, where = Reading(memory=job.memory, whole_lines=job.cleans, skipped=report.skipped), "the DataFrame"
+    if job.is_weighted:
+        rows = (row for batch in batches for row in zip(batch[0].to_pylist(), batch[1].to_pylist(), strict=True))
+        records = (Record(partial(_row_of, text), text or "", weight) for text, weight in rows)
+        return count_weighted(weighted(records, reading), job, job.share, report)
     texts = (text for batch in batches for text in as_lines(batch[0], where, reading))
     blocks = (block for text in texts for block in in_blocks(text, where, reading))
     return count_text(measured(blocks, report), job, job.share, report)
+
+
+def _row_of(text: str | None) -> str:
+    return f"the DataFrame's row {quoted(text or '')}"
 
 
 def _first_stage(task: Task, job: Job, batches: Batches) -> Batches:

@@ -21,7 +21,7 @@ def choose(word: Any, noise: Noise, candidates: Array, count: int) -> int:
     """Turn each `score` into a probability, and return the best. The first candidate is the word as typed."""
     none_of_them, best = 0.0, 0
     must_stay = word.is_guarded or (word.is_right and noise.words == 1)
-    if word.entry == FORBIDDEN and count > 1:
+    if word.entry <= FORBIDDEN and count > 1:
         none_of_them = candidates[0].score = IMPOSSIBLE
     for k in range(1, count):
         is_barred = must_stay or (candidates[k].is_extra and candidates[best].score > IMPOSSIBLE)

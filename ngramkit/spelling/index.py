@@ -15,18 +15,29 @@ from ngramkit.native.jit import kernel
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
 from ngramkit.spelling.edits import COMMON_LETTERS, DOUBLING, EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
 from ngramkit.spelling.keyboard import neighbouring_keys
+from ngramkit.spelling.logs import TIMES_COMMONER, unheard_of
 from ngramkit.spelling.nearby import NEAR, Breadth, Search, find_nearby, read_word, typing_log_prob
 from ngramkit.spelling.obscenities import are_obscene
 from ngramkit.spelling.sounds import sound_key, sound_out, sounds_of
 from ngramkit.spelling.suspects import LONGEST_ENDING
-from ngramkit.spelling.tables import CONFUSION, CONFUSIONS, ENTRY, FORBIDDEN, NO_ENTRY, Dictionary, Entries, Grammar
+from ngramkit.spelling.tables import (
+    CONFUSION,
+    CONFUSIONS,
+    ENTRY,
+    FORBIDDEN,
+    LOGGED_TYPO,
+    NO_ENTRY,
+    Dictionary,
+    Entries,
+    Grammar,
+)
 from ngramkit.spelling.variants import mere_variants, stand_in_rules, variants_of
 from ngramkit.storage.extras import has_extra, read_extra
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import Strings
 from ngramkit.threads import in_threads
 from ngramkit.tokens.characters import CODE_POINTS
-from ngramkit.tokens.definition import WORD, pattern
+from ngramkit.tokens.definition import WORD, normalize, pattern
 from ngramkit.tokens.folding import code_points
 from ngramkit.tokens.vocabulary import FIRST_WORD, UNKNOWN, Vocabulary, WordTable
 
@@ -70,8 +81,9 @@ def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str
     settings = model.settings
     own, banned = set(map(settings.normalize, added)), set(map(settings.normalize, forbidden))
     clean, regional = clean_words(model)
-    lexicon = _listed(model, (clean | own) - banned, own)
-    rare = _listed(model, _commonest(model, MOST_WITH_RARE) - clean - own - banned, set())
+    typos = logged_typos(model) - own
+    lexicon = _listed(model, (clean | own) - banned - typos, own)
+    rare = _listed(model, _commonest(model, MOST_WITH_RARE) - clean - own - banned - typos, set())
     listed, in_lexicon = lexicon.followed_by(rare), len(lexicon.words)
     is_users = np.array([word in own for word in listed.words], bool)
     is_offered = is_users | ~np.array(are_obscene(model, listed.words), bool)
@@ -81,8 +93,8 @@ def build_dictionary(model: Model, added: Sequence[str], forbidden: Sequence[str
     entries.rows["is_users"] = is_users
     entries.rows["overshadowed"][in_lexicon:] = _overshadowed(without_rare, lexicon, rare)
     entry_of = np.full(model.spellings.size, NO_ENTRY, np.int32)
-    entry_of[model.ids(forbidden)] = FORBIDDEN
-    entry_of[listed.ids] = np.arange(len(listed.ids))
+    entry_of[model.ids(typos)], entry_of[model.ids(banned)] = LOGGED_TYPO, FORBIDDEN
+    entry_of[model.ids(listed.words) if model.tokenizer.as_given else listed.ids] = np.arange(len(listed.ids))
     entry_of[:FIRST_WORD] = NO_ENTRY
     misspellings, mended = _misspellings(model, listed, entries.rows["is_offered"], in_lexicon)
     return Dictionary(
@@ -116,6 +128,26 @@ def clean_words(model: Model) -> tuple[set[str], set[str]]:
     if (table := read_extra(model.stored, "lexicon")) is None:
         return _counted_words(model, _all_rules(model)), set()
     return set(table["word"].to_pylist()), set(table["word"].filter(table["regional"]).to_pylist())
+
+
+def counted_typos(model: Model) -> set[str]:
+    """The model's words that it takes for its corpus's typos."""
+    weighed = set(_listed(model, _commonest(model, MOST_WORDS), set()).words)
+    return weighed - _counted_words(model, _all_rules(model)) | logged_typos(model)
+
+
+def logged_typos(model: Model) -> set[str]:
+    """The words of a log that its language lacks, and that are an edit from a commoner one."""
+    if not model.stored.manifest.weighted:
+        return set()
+    listed = _listed(model, _commonest(model, MOST_WORDS), set())
+    counts = model.word_counts[listed.ids]
+    count_of = dict(zip(listed.words, counts.tolist(), strict=True))
+    suspects = unheard_of(model, count_of, lambda language: clean_words(language)[0])
+    entries = frozen(_entries(listed, len(counts), np.ones(len(counts), bool), _all_rules(model)))
+    found = nearby_all(suspects, len(counts), entries, ONE_EDIT._replace(beam=np.inf))
+    commonest = np.where(found["distance"] == 1, counts[found["entry"]], 0).max(axis=1, initial=0).tolist()
+    return {word for word, most in zip(suspects, commonest, strict=True) if most >= TIMES_COMMONER * count_of[word]}
 
 
 def nearby_all(words: list[str], first_entry: int, entries: Entries, breadth: Breadth) -> Array:
@@ -179,7 +211,17 @@ def _numbered(words: list[str]) -> WordTable:
 
 
 def _commonest(model: Model, most: int) -> set[str]:
-    return set(model.spellings.part(FIRST_WORD, min(model.spellings.size, most)).to_list())
+    words = model.spellings.part(FIRST_WORD, min(model.spellings.size, most)).to_list()
+    return set(map(normalize, words) if model.tokenizer.as_given else words)
+
+
+def _ids(model: Model, words: list[str]) -> Array:
+    """Among tokens as given, a word is its commonest spelling in any case."""
+    if not model.tokenizer.as_given:
+        return model.ids(words)
+    given = model.spellings.part(0, min(model.spellings.size, MOST_WITH_RARE)).to_list()
+    id_of = {normalize(given[number]): number for number in reversed(range(FIRST_WORD, len(given)))}
+    return np.array([id_of.get(word, UNKNOWN) for word in words], np.int32)
 
 
 def _counted_words(model: Model, rules: Rules) -> set[str]:
@@ -209,7 +251,7 @@ def _listed(model: Model, words: set[str], own: set[str]) -> Listed:
     usable = sorted(
         word for word in words if 0 < len(word) <= LONGEST_WORD and (word in own or word.isalpha() or is_word(word))
     )
-    ids = model.ids(usable)
+    ids = _ids(model, usable)
     least = np.where([word in own for word in usable], USER_LOG_PROB, UNLISTED_LOG_PROB)
     log_probs = np.maximum(np.where(ids == UNKNOWN, least, model.arrays.unigrams["log_prob"][ids]), least)
     return Listed(usable, ids, log_probs).take(np.argsort(-log_probs, kind="stable"))

@@ -9,10 +9,12 @@ import numpy as np
 from ngramkit.arrays import Array, offsets_of
 from ngramkit.batches import ArrowTexts, Texts, arrow_strings, each_part, grouped, run_batch, word_tuple
 from ngramkit.errors import NgramkitError, check_top
+from ngramkit.language.codes import Codes
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
 from ngramkit.spelling.candidates import KEEP, SPLIT
 from ngramkit.spelling.changes import Change, Corrected, Doubt, styled_like
+from ngramkit.spelling.codes import CodeSpeller
 from ngramkit.spelling.edits import plain
 from ngramkit.spelling.hunspell import Hunspell
 from ngramkit.spelling.knowledge import knowledge_of
@@ -61,9 +63,10 @@ class Speller:
             raise NgramkitError(f"--threshold {threshold}: give a probability, from 0 to 1")
         self.model, self.threshold = as_model(model), threshold
         self._words, self._forbid = word_tuple(words), word_tuple(forbid)
-        self._settings = self.model.settings
+        self._settings, codes = self.model.settings, Codes(self.model, self._words, self._forbid)
         self.forbidden = frozenset(map(self._settings.normalize, self._forbid))
         self.proofreader = Proofreader(knowledge_of(self.model, self._words, self._forbid), self._settings)
+        self._codes = CodeSpeller(codes, self.is_in_lexicon) if codes.are_possible else None
         self._has_hunspell = self.proofreader.knowledge.dictionary.has_hunspell
 
     def correct(self, text: str) -> Corrected:
@@ -73,7 +76,7 @@ class Speller:
             for probability, start, end, spelling in self.proofreader.one(text, CHANGES)
             if probability >= self.threshold
         ]
-        return Corrected.of(text, [*filter(self._is_needed, changes)])
+        return self._applied(text, [*filter(self._is_needed, changes)])
 
     @overload
     def correct_many(self, texts: ArrowTexts) -> "pa.Array": ...
@@ -88,6 +91,8 @@ class Speller:
     def suggest(self, word: str, top: int = 5) -> list[Suggestion]:
         """The likeliest spellings of `word`, in its case pattern. A right word comes first itself."""
         word = word.strip()
+        if self._codes and (spellings := self._codes.suggest(word)):
+            return [*map(Suggestion._make, spellings[: _wanted(top)])]
         if not _is_one_word(word) or self._is_unlisted_form(word):
             check_top(top)
             return [Suggestion(word, 1.0)] if word else []
@@ -127,7 +132,14 @@ class Speller:
         for number, change, _ in self._changes(typed, texts):
             if change.confidence >= self.threshold:
                 changes.setdefault(number, []).append(change)
-        return [Corrected.of(text, changes.get(number, ())) for number, text in enumerate(typed)]
+        return [self._applied(text, changes.get(number, ())) for number, text in enumerate(typed)]
+
+    def _applied(self, text: str, changes: Sequence[Change]) -> Corrected:
+        if self._codes:
+            changes = [
+                change for change in self._codes.with_codes(text, changes) if change.confidence >= self.threshold
+            ]
+        return Corrected.of(text, changes)
 
     def _changes(self, typed: list[str], texts: Strings) -> Iterator[tuple[int, Change, float]]:
         """Each change, with its text's number and the probability of the word as typed."""
@@ -161,6 +173,13 @@ class Speller:
         return Hunspell.of(self.model)
 
     def _suggestions(self, wanted: int, words: Strings) -> _Suggestions:
+        if self._codes:
+            each = [self.suggest(word, wanted) for word in words.to_list()]
+            found = [suggestion for own in each for suggestion in own]
+            probabilities = np.array([own.probability for own in found], np.float64)
+            return _Suggestions(
+                Strings.of(own.word for own in found), probabilities, offsets_of(np.array([*map(len, each)], np.int64))
+            )
         # Most words are in plain a to z. Only the others need Python: to be checked, and to get their case back.
         odd_bytes = np.flatnonzero((words.data < ord("a")) | (words.data > ord("z")) | self._has_hunspell)
         odd = np.unique(np.searchsorted(words.offsets, odd_bytes, "right") - 1)

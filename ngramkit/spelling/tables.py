@@ -24,7 +24,7 @@ ENTRY = records(
 )
 CONFUSION = records(entry=np.int32, channel=np.float32, distance=np.int32)
 CONFUSIONS = 8  # Places for each entry of the lexicon.
-NO_ENTRY, FORBIDDEN = -1, -2
+NO_ENTRY, FORBIDDEN, LOGGED_TYPO = -1, -2, -3  # Either of the last two is always corrected.
 
 
 class Entries(NamedTuple):
@@ -59,7 +59,7 @@ class Dictionary(NamedTuple):
     entries: Entries
     spellings: Strings  # Of each entry.
     lexicon: WordTable  # A word's id here is FIRST_WORD more than its entry.
-    entry_of: Array  # For each of the model's words: its entry, NO_ENTRY or FORBIDDEN.
+    entry_of: Array  # For each of the model's words: its entry, or one of the negative numbers above.
     misspellings: WordTable  # Those that the model lists,
     mended: Array  # and for each id there, the entry that is meant, or NO_ENTRY.
     confusions: Array  # For each entry of the lexicon, the others that are likeliest to come out as it.

@@ -134,7 +134,7 @@ def look_up(text: Text, vocabulary: WordTable, dictionary: Dictionary, word: Any
     word.listed_fix = NO_ENTRY
     if not word.is_right:
         word.listed_fix = dictionary.mended[find_word(dictionary.misspellings, word.key, text.normal, start, end)]
-    if word.entry == FORBIDDEN:
+    if word.entry <= FORBIDDEN:
         word.id = UNKNOWN
     is_users = word.entry >= 0 and dictionary.entries.rows[word.entry].is_users
     is_lone_symbol = word.letters < 2

@@ -13,7 +13,7 @@ from ngramkit.errors import NgramkitError
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
-from ngramkit.storage.tables import opened_table, unique_name, write_table
+from ngramkit.storage.tables import SMALLEST, opened_table, unique_name, write_table
 
 STEMS = {kind: f"spelling/{kind}" for kind in ("edits", "lexicon", "hunspell", "misspellings", "weights")} | {
     kind: f"spacing/{kind}" for kind in ("segmenter", "windows", "first-look", "second-look")
@@ -52,7 +52,7 @@ def refusing_other_kinds(stored: Stored, job: str) -> Iterator[None]:
 def write_extra(folder: Place, manifest: Manifest, kind: str, table: pa.Table) -> None:
     """Add a table to a draft, in place of any of that kind."""
     drop_extra(manifest, kind)
-    manifest.extras |= write_table(folder, STEMS[kind], table, compact=True)
+    manifest.extras |= write_table(folder, STEMS[kind], table, compact=SMALLEST)
 
 
 def drop_extra(manifest: Manifest, kind: str) -> None:

@@ -9,9 +9,10 @@ from ngramkit.errors import NgramkitError, reporting
 from ngramkit.locales.settings import Settings
 from ngramkit.storage.places import Place
 from ngramkit.tokens.definition import SETTINGS
+from ngramkit.tokens.tokenizers import TOKENIZERS, Tokenizer
 
 NAME = "ngramkit.json"
-FORMAT = 2  # Format 1 has no language. A model that names none is still written in it.
+FORMAT = 2  # Format 1 has no language, tokens as given or weights. A model with none is still written in it.
 MAX_ORDER = 5
 SMALL_COUNTS = 6  # Good-Turing discounts counts up to 5, and needs the tally of the next one.
 
@@ -51,6 +52,7 @@ class Manifest:
     backoff: bool = False  # The tables carry their own probabilities, from an ARPA file.
     tokenizer: dict[str, Any] = field(default_factory=SETTINGS.copy)
     language: Settings = field(default_factory=Settings)
+    weighted: bool = False  # Its corpus was a log, whose records came with their counts.
     # The words and numbers that were just counted. It is not stored: the unigram table has the same.
     tokens: int | None = field(default=None, compare=False)
 
@@ -58,12 +60,19 @@ class Manifest:
     def files(self) -> dict[str, int]:
         return {name: size for order in self.orders for name, size in order.files.items()} | self.extras
 
+    @property
+    def tokenizing(self) -> Tokenizer:
+        return next(tokenizer for tokenizer in TOKENIZERS if tokenizer.stored == self.tokenizer)
+
     def to_json(self) -> bytes:
         body = asdict(self)
         del body["tokens"], body["language"]
         if language := self.language.stored():
             body["language"] = language
-        return json.dumps({"format": FORMAT if language else 1, "checksum": _checksum(body), **body}, indent=1).encode()
+        if not self.weighted:
+            del body["weighted"]
+        format = FORMAT if language or self.weighted or self.tokenizing.as_given else 1
+        return json.dumps({"format": format, "checksum": _checksum(body), **body}, indent=1).encode()
 
 
 def read_manifest(folder: Place) -> Manifest:
@@ -78,7 +87,7 @@ def read_manifest(folder: Place) -> Manifest:
         body = json.loads(text)
         if body.pop("format") > FORMAT:
             raise NgramkitError(f"{folder}: this model is in a newer format; upgrade ngramkit")
-        if body["tokenizer"] != SETTINGS:
+        if body["tokenizer"] not in (tokenizer.stored for tokenizer in TOKENIZERS):
             raise NgramkitError(
                 f"{folder}: its tokenizer settings {body['tokenizer']} differ from {SETTINGS}; count it again"
             )

@@ -21,7 +21,7 @@ from ngramkit.tokens.vocabulary import BOUNDARY
 
 ROW_GROUP = 1 << 22  # Each group repeats the dictionary of words, and is read whole.
 MAX_DICTIONARY_BYTES = 1 << 30
-COMPACT_LEVEL = 19  # Of zstd.
+SMALLEST = 19  # A level of zstd, which is slow.
 OTHER_COLUMNS = {"preceders", "pruned_followers", "pruned_weight", "log_prob", "backoff"}
 
 
@@ -59,8 +59,8 @@ def unique_name(stem: str) -> str:
     return f"{stem}-{uuid.uuid4().hex[:12]}.parquet"
 
 
-def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False) -> dict[str, int]:
-    """Write a file under a name of its own, and return its manifest entry. `compact` is slow and small."""
+def write_table(folder: Place, stem: str, table: pa.Table, compact: int = 0) -> dict[str, int]:
+    """Write a file under a name of its own, and return its manifest entry. `compact` is a level of zstd."""
     name = unique_name(stem)
     place = folder / name
     words = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
@@ -75,7 +75,7 @@ def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False
             use_dictionary=words + numbers,
             dictionary_pagesize_limit=MAX_DICTIONARY_BYTES,
             compression="zstd" if compact else dict.fromkeys(table.column_names, "snappy"),
-            compression_level=COMPACT_LEVEL if compact else None,
+            compression_level=compact or None,
             column_encoding=dict.fromkeys(strings, "DELTA_BYTE_ARRAY") if compact else None,
             write_statistics=False,
             write_page_checksum=True,
@@ -84,7 +84,7 @@ def write_table(folder: Place, stem: str, table: pa.Table, compact: bool = False
         return {name: file.tell()}
 
 
-def write_rows(folder: Place, rows: Rows, part: int, compact: bool = False) -> Order:
+def write_rows(folder: Place, rows: Rows, part: int, compact: int = 0) -> Order:
     """Write one file of a table."""
     order, table = rows.grams.shape[1], as_table(rows)
     if order == 1:  # For people who read the table, the boundary appears under both of its names.

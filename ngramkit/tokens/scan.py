@@ -21,11 +21,12 @@ class Spans(NamedTuple):
         return cls(strings.offsets[:-1], strings.offsets[1:])
 
 
-def scan(text: Array, mid_sentence: bool = False) -> Spans:
+def scan(text: Array, mid_sentence: bool = False, kinds: Array | None = None) -> Spans:
     """Each token of `text`, and the end of each sentence that has one."""
     starts, ends = np.empty((2, len(text) + 2), np.int32)
     roles = np.empty(len(text) + 2, np.uint8)
-    count = _find_tokens(text, 0, len(text), character_kinds(), mid_sentence, roles, Spans(starts, ends))
+    kinds = character_kinds() if kinds is None else kinds
+    count = _find_tokens(text, 0, len(text), kinds, mid_sentence, roles, Spans(starts, ends))
     return Spans(starts[:count], ends[:count])
 
 

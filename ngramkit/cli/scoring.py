@@ -1,0 +1,85 @@
+"""The `score` command."""
+
+import re
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngramkit.cli.common import (
+    command,
+    encoding_option,
+    format_option,
+    json_option,
+    text_field_option,
+    to_json,
+    with_model,
+    write,
+)
+
+if TYPE_CHECKING:
+    from ngramkit.language.model import Model
+    from ngramkit.strings import Strings
+
+# How JSON records, Parquet, WET, gzip and zstd begin. Other piped text is answered as each line comes.
+NOT_LINES = re.compile(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"|PAR1[\x15\x19]|WARC/\d|\x1f\x8b|\x28\xb5\x2f\xfd')
+
+
+@command()
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@format_option
+@text_field_option
+@click.option("--id-field", metavar="NAME", help="Print this field of each record with its score.")
+@click.option("--bos/--no-bos", default=True, help="Whether a sentence's first word follows <s>.")
+@click.option("--eos/--no-eos", default=True, help="Whether </s> is scored after its last.")
+@click.option("--per-word", is_flag=True, help="Print JSON, with each word's score and matched order.")
+@json_option
+@encoding_option
+@with_model
+def score(
+    files: tuple[str, ...], model: "Model", bos: bool, eos: bool, per_word: bool, as_json: bool, **reading: Any
+) -> None:
+    """Print the log10 probability of each line or record of files, or of standard input.
+
+    \b
+    Example:
+      echo 'The cat sat on the mat.' | ngramkit score --json
+    """
+    for texts, ids in (batch for file in files or ["-"] for batch in _records(file, **reading)):
+        scores = model.document_scores_of(texts, bos, eos)
+        if as_json or per_word:
+            rows = [own._asdict() for own in scores]
+            for k, row in enumerate(rows if per_word else ()):
+                row["words"] = model.word_scores(texts.text(k), bos=bos, eos=eos)
+            write(
+                map(to_json, rows if ids is None else ({"id": own, **row} for own, row in zip(ids, rows, strict=True)))
+            )
+        elif ids is None:
+            write(f"{own.log_prob:.4f}" for own in scores)
+        else:
+            write(f"{_cell(name)}\t{own.log_prob:.4f}" for name, own in zip(ids, scores, strict=True))
+
+
+def _cell(value: Any) -> str:
+    """An id that would break its row is written as JSON."""
+    return value if isinstance(value, str) and value.isprintable() else to_json(value)
+
+
+def _records(
+    file: str, format: str | None, text_field: str, id_field: str | None, encoding: str
+) -> Iterator[tuple["Strings", list[Any] | None]]:
+    stream: Any = sys.stdin
+    may_be_lines = file == "-" and format in (None, "text") and text_field == "text" and id_field is None
+    if may_be_lines and (format or not NOT_LINES.match(stream.buffer.peek())):
+        from ngramkit.cli.inputs import batches
+
+        yield from ((lines.texts, None) for lines in batches((), encoding))
+        return
+    from ngramkit.reading.options import Reading
+    from ngramkit.reading.pipes import as_file
+    from ngramkit.reading.records import read_documents
+    from ngramkit.storage.places import places
+
+    with as_file(places(file)[0]) as source:
+        yield from read_documents([source], Reading(encoding, format, text_field), id_field)

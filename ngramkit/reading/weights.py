@@ -1,0 +1,49 @@
+"""Text whose records each count several times, as in a log of queries and their hits."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.arrays import Array
+from ngramkit.errors import quoted
+from ngramkit.reading.content import opened
+from ngramkit.reading.options import Field, Reading, Record
+from ngramkit.reading.records import in_batches, records_in
+from ngramkit.reading.splits import Split
+from ngramkit.reading.text import kind_of
+
+MOST_WEIGHT = 10**15
+
+
+class Weighted(NamedTuple):
+    text: bytes
+    weights: Array  # For each line feed, of the text before it.
+
+
+def read_weighted(splits: Iterable[Split], reading: Reading, weight_field: str) -> Iterator[Weighted]:
+    for split in splits:
+        with opened(split, reading) as content:
+            yield from weighted(records_in(content, kind_of(content), Field(weight_field, "--weight-field")), reading)
+
+
+def weighted(records: Iterable[Record], reading: Reading) -> Iterator[Weighted]:
+    for batch in in_batches(records):
+        kept = [(f"{record.text}\n", weight) for record in batch if (weight := _weight(record, reading))]
+        weights = np.repeat(np.array([weight for _, weight in kept], np.int64), [text.count("\n") for text, _ in kept])
+        yield Weighted("".join(text for text, _ in kept).encode(errors="replace"), weights)
+
+
+def _weight(record: Record, reading: Reading) -> int:
+    """Zero for a bad one that is passed over."""
+    value = record.value
+    if type(value) is int and 0 <= value <= MOST_WEIGHT:
+        return value
+    with suppress(InvalidOperation):
+        if 0 <= (number := Decimal(str(value))) <= MOST_WEIGHT and number == int(number):
+            return int(number)
+    fault = "is missing" if value in (None, "") else f"is {quoted(str(value))}"
+    reading.bad(record.where, f"its weight {fault}; give a whole number from 0 to 10^15")
+    return 0
