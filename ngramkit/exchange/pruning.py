@@ -12,6 +12,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from ngramkit.arrays import Array
 from ngramkit.errors import NgramkitError
@@ -24,13 +25,13 @@ from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import Strings
-from ngramkit.tokens.keys import contexts_and_words, keys_of_rows
+from ngramkit.tokens.keys import WORD_BITS, contexts_and_words, keys_of_rows
 from ngramkit.tokens.vocabulary import Vocabulary
 
 BYTES_IN_FILE, BYTES_IN_MEMORY = 3, 150  # About, for each n-gram.
 CANDIDATES = 2  # For each that fits.
 MANIFEST_BYTES = 4096
-NEARLY, TRIES = 0.98, 4  # A model with this share of the size is near enough, and so is the best of so many.
+NEARLY, TRIES = 0.97, 4  # A model with this share of the size is near enough, and so is the best of so many.
 LEVEL = 3  # Of zstd.
 
 
@@ -54,7 +55,7 @@ def prune(
         if sum(stored.manifest.files.values()) + MANIFEST_BYTES <= limit:
             manifest = copy_files(stored, draft.folder)
         else:
-            fixed, vocabulary = MANIFEST_BYTES + sum(stored.manifest.extras.values()), Vocabulary()
+            fixed, vocabulary = MANIFEST_BYTES + sum(stored.manifest.extras.values()), _in_alphabetical_order(stored)
             words = _commonest(stored, 1, vocabulary, None)
             if (least := fixed + _size(vocabulary, [words])) > limit:
                 raise NgramkitError(
@@ -69,6 +70,14 @@ def prune(
             )
         draft.publish(manifest)
     return manifest
+
+
+def _in_alphabetical_order(stored: Stored) -> Vocabulary:
+    """With such ids, n-grams that are sorted by key compress well."""
+    words = pa.chunked_array([rows.words for rows in stored.rows(1)]).sort().combine_chunks()
+    vocabulary = Vocabulary(len(words))
+    vocabulary.add(Strings.from_arrow(words))
+    return vocabulary
 
 
 def _commonest(stored: Stored, order: int, vocabulary: Vocabulary, most: int | None) -> CountTable:
@@ -91,6 +100,8 @@ def _ranked(tables: list[CountTable]) -> list[Ranked]:
     needs: list[tuple[Array, Array]] = []  # The rows of each n-gram's prefix and suffix.
     probs = np.empty(0)  # Of the order below.
     for grams, counts in tables:
+        nearly_sorted = np.argsort(grams[:, 0].astype(np.int64) << WORD_BITS | grams[:, min(1, len(keys))])
+        grams, counts = grams[nearly_sorted], counts[nearly_sorted]  # The searches then miss the cache far less.
         own, is_usable = keys_of_rows(grams, keys)
         suffixes = np.zeros(len(own), np.int64)
         if keys:
@@ -100,7 +111,7 @@ def _ranked(tables: list[CountTable]) -> list[Ranked]:
         rows = np.flatnonzero(is_usable)
         if not len(rows):
             break
-        rows = rows[np.argsort(own[rows])]
+        rows = rows[np.argsort(own[rows], kind="stable")]
         table, prefixes = CountTable(grams[rows], counts[rows]), contexts_and_words(own[rows])[0]
         if keys:
             totals, kept = ranked[-1].table.counts[prefixes], table.counts - ABSOLUTE_DISCOUNT

@@ -9,6 +9,7 @@ import numpy as np
 from ngramkit.arrays import Array
 from ngramkit.cache.array_files import Arrays
 from ngramkit.language.model import Model
+from ngramkit.spelling.codes import one_slip_from
 from ngramkit.tokens.definition import normalize
 from ngramkit.tokens.vocabulary import FIRST_WORD
 
@@ -25,17 +26,7 @@ def completions(model: Model, typed: str) -> Array:
     letters = set(
         normalize("".join(model.spellings.part(FIRST_WORD, min(model.spellings.size, SURVEYED_WORDS)).to_list()))
     )
-    return np.unique(np.concatenate([*map(starting, _with_a_slip(prefix, letters))]))
-
-
-def _with_a_slip(prefix: str, letters: set[str]) -> set[str]:
-    cuts = [(prefix[:at], prefix[at], prefix[at + 1 :]) for at in range(len(prefix))]
-    middles = (
-        (before, middle, after)
-        for before, own, after in cuts
-        for middle in ("", *letters, *(letter + own for letter in letters))
-    )
-    return {*map("".join, middles), *(before + after[:1] + own + after[1:] for before, own, after in cuts)}
+    return np.unique(np.concatenate([*map(starting, one_slip_from(prefix, letters))]))
 
 
 def _starting(model: Model, alphabetical: Array, prefix: str) -> Array:

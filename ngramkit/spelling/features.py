@@ -188,7 +188,7 @@ def describe_edit(entries: Entries, search: Search, typed: Typed, word: Any, can
     out.stray_letters = popcount(typed.outline & ~row.outline & SET_MASK)
     out.lacking_letters = popcount(row.outline & ~typed.outline & SET_MASK)
     out.is_at_capital = word.case == MIXED_CASE and start <= word.last_capital < typed.size - end
-    _describe_accents(entries, ours, typed.size, row, out)
+    _describe_accents(entries, ours, typed, row, out)
     if candidate.distance != 1:
         return
     before, struck, meant = ours[start], ours[1 + start], letters[row.start + 1 + start]
@@ -205,14 +205,11 @@ def describe_edit(entries: Entries, search: Search, typed: Typed, word: Any, can
 
 
 @helper
-def _describe_accents(entries: Entries, typed: Array, size: int, row: Any, out: Any) -> None:
-    unaccented, gained, is_same = entries.unaccented, 0, size == row.length
-    for k in range(1, size + 1):
-        gained -= unaccented[typed[k]] != typed[k]
-        is_same = is_same and unaccented[typed[k]] == unaccented[entries.letters[row.start + k]]
-    for k in range(row.start + 1, row.start + row.length + 1):
-        gained += unaccented[entries.letters[k]] != entries.letters[k]
-    out.accents_gained, out.same_but_accents = min(max(gained, -1), 1), is_same
+def _describe_accents(entries: Entries, letters: Array, typed: Typed, row: Any, out: Any) -> None:
+    is_same = typed.size == row.length and row.accents + typed.accents > 0
+    for k in range(1, typed.size + 1 if is_same else 0):
+        is_same &= entries.unaccented[letters[k]] == entries.unaccented[entries.letters[row.start + k]]
+    out.accents_gained, out.same_but_accents = min(max(row.accents - typed.accents, -1), 1), is_same
 
 
 @helper

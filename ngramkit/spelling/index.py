@@ -267,6 +267,8 @@ def _entries(listed: Listed, in_lexicon: int, is_offered: Array, rules: Rules) -
     rows = np.zeros(len(listed.words), ENTRY)
     rows["word"], rows["log_prob"] = listed.ids, listed.log_probs
     rows["start"], rows["length"] = offsets[:-1], np.diff(offsets) - 2
+    unaccented = numbers[[0, *(ord(plain(letter)) for letter in alphabet)]]
+    rows["accents"] = np.diff(np.searchsorted(np.flatnonzero(unaccented[letters] != letters), offsets))
     has_known_letters = np.diff(np.searchsorted(np.flatnonzero(letters == 0), offsets)) == 0
     rows["is_offered"] = is_offered & has_known_letters
     spelled, sounded = np.zeros((2, len(rows), NEAR_PREFIX), np.uint16)
@@ -280,7 +282,7 @@ def _entries(listed: Listed, in_lexicon: int, is_offered: Array, rules: Rules) -
         letters,
         numbers,
         sounds,
-        numbers[[0, *(ord(plain(letter)) for letter in alphabet)]],
+        unaccented,
         _are_neighbours(numbers),
         near=build_deletes(spelled[right], right, rows["outline"], NEAR),
         far=build_deletes(sounded[right[:FAR_WORDS], :FAR_PREFIX], right[:FAR_WORDS], rows["outline"], 1),

@@ -53,6 +53,7 @@ class Typed(NamedTuple):
     sounds: int  # How many.
     dropped: int  # The letters by which it was drawn out.
     foreign: int  # Those that no word of the lexicon has.
+    accents: int  # Those that have any.
 
 
 class Search(NamedTuple):
@@ -86,7 +87,7 @@ class Search(NamedTuple):
 def read_word(entries: Entries, search: Search, text: Array, at: int, end: int) -> Typed:
     """Take the normalised word `text[at:end]` in hand. A letter that is drawn out, as in sooo, is read twice."""
     letters = search.grid.typed
-    size = foreign = dropped = run = previous = outline = 0
+    size = foreign = accents = dropped = run = previous = outline = 0
     while at < end and size < LONGEST_WORD:
         point, width = decode(text, at)
         at += width
@@ -98,12 +99,13 @@ def read_word(entries: Entries, search: Search, text: Array, at: int, end: int) 
         size += 1
         letters[size] = entries.numbers[point]
         foreign += letters[size] == 0
+        accents += entries.unaccented[letters[size]] != letters[size]
         outline |= letter_bit(letters[size])
     if at < end or 2 * foreign > size:
-        return Typed(0, 0, 0, 0, 0, 0)
+        return Typed(0, 0, 0, 0, 0, 0, 0)
     letters[0] = letters[size + 1] = EDGE_LETTER
     sounds = sound_out(entries.sounds, letters, 1, size, search.sounds)
-    return Typed(size, size << SET_BITS | outline, sound_key(search.sounds, sounds), sounds, dropped, foreign)
+    return Typed(size, size << SET_BITS | outline, sound_key(search.sounds, sounds), sounds, dropped, foreign, accents)
 
 
 @helper

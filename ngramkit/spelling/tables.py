@@ -19,6 +19,7 @@ ENTRY = records(
     sound=np.int32,
     overshadowed=np.float32,  # For a rare word: how much likelier, in log10, it is as a slip for one of the lexicon.
     first_sound=np.uint16,
+    accents=np.int8,  # Letters that have any.
     is_offered=np.bool_,
     is_users=np.bool_,
 )
