@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import SAMPLE_TEXT, run, stored_counts
+from support import SAMPLE_TEXT, expected_counts, run, stored_counts
 
 import ngramkit
 from ngramkit import NgramkitError
@@ -213,13 +213,16 @@ import ngramkit.spark as nk
 spark = SparkSession.builder.master("local[2]").getOrCreate()
 ngramkit.count("text.txt", "spark", master="local[2]", segment_with="zh", language="fr")
 ngramkit.count("text.txt", "given", master="local[2]", tokens="spaces")
+ngramkit.count("log.csv", "log", master="local[2]", weight_field="hits")
+nk.count(spark.read.csv("log.csv", header=True), "frame", weight_field="hits")
 df = spark.createDataFrame([("bonnenuit",)], "text string")
 print(df.select(nk.segment("text", "fr")).first()[0])
 """
 
 
-def test_spark_takes_languages_as_the_embedded_engine_does(here):
+def test_spark_takes_languages_tokens_and_weights_as_the_embedded_engine_does(here):
     Path("text.txt").write_text(CHINESE + "l'étang du parc", "utf-8")
+    Path("log.csv").write_text("text,hits\nusb cable,7\nnever,0\nusb,2\n", "utf-8")
     environment = os.environ | {"PYSPARK_PYTHON": sys.executable}
     assert (
         subprocess.check_output([sys.executable, "-c", ON_SPARK], env=environment, text=True) == "['bonne', 'nuit']\n"
@@ -227,4 +230,5 @@ def test_spark_takes_languages_as_the_embedded_engine_does(here):
     ngramkit.count("text.txt", "local", segment_with="zh", language="fr")
     assert stored_counts("spark") == stored_counts("local")
     assert (CHINESE.strip(), "</s>") in stored_counts("given")
+    assert stored_counts("log") == stored_counts("frame") == expected_counts("usb cable\n" * 7 + "usb\n" * 2, 2)
     assert ngramkit.load("spark").settings == ngramkit.load("local").settings

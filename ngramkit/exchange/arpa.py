@@ -77,7 +77,7 @@ def _tokenizer_for(unigrams: list[Lines]) -> Tokenizer:
     """The default one, if it could have produced every word."""
     for lines in unigrams:
         given = _parsed(1, lines).field("words").cast(pa.large_string())
-        given = given.filter(AS_GIVEN.of_table(given)[1])
+        given = given.filter(pa.array(AS_GIVEN.of_table(given)[1]))
         normal, is_word = WORDS.of_table(given)
         if not (is_word.all() and normal.equals(given)):
             return AS_GIVEN
