@@ -68,6 +68,12 @@ def test_a_bad_weight_is_named_with_its_place(here, name, place, weight, fault):
     assert stored_counts("model")["b", "</s>"] == 2
 
 
+def test_a_title_and_empty_rows_change_nothing(here):
+    Path("log.csv").write_bytes(b"Search report\r\n\r\nQuery;Hits\r\nps5 pad;9\r\n;\r\nusb-c;4\r\n;\r\n")
+    count("log.csv", "model")
+    assert ngramkit.load("model").count_many(["ps5 pad", "usb-c"]) == [9, 4]
+
+
 def test_weights_need_a_table_and_no_cleaning(here):
     Path("plain.txt").write_text("some words\n")
     assert "drop --weight-field" in run("count", "plain.txt", "-o", "model", "--weight-field", "hits").stderr

@@ -9,7 +9,7 @@ from ngramkit.reading.content import Content
 from ngramkit.reading.fields import path_to
 from ngramkit.reading.headers import TITLE_LINES, Header, cells_of, find_header, first_row
 from ngramkit.reading.options import Field, Record
-from ngramkit.reading.rows import Cells, split_rows
+from ngramkit.reading.rows import EMPTY_ROW, Cells, split_rows
 
 
 def delimited(content: Content) -> Iterator[bytes]:
@@ -22,8 +22,10 @@ def records(content: Content, field: Field | None) -> Iterator[Record]:
     header, column = text_column(content) or _numbered_column(content)
     other = _column_of(field, header, content) if field else column
     for offset, rows in rows_under(header, content):
-        places = (partial(content.line_at, offset + start) for start in rows.starts.tolist())
-        yield from map(Record, places, rows.column(column).to_list(), map(str.strip, rows.column(other).to_list()))
+        cells = zip(rows.starts.tolist(), rows.column(column).to_list(), rows.column(other).to_list(), strict=True)
+        for start, text, value in cells:
+            if not (text.isspace() and EMPTY_ROW.match(rows.data.data, start)):
+                yield Record(partial(content.line_at, offset + start), text, value.strip())
 
 
 def _column_of(field: Field, header: Header, content: Content) -> int:
