@@ -184,7 +184,7 @@ def _reopen(
 def run_cutter(model: Model | Location) -> Callable[[str], str]:
     """What `--segment-with` does to a text."""
     segmenter = Segmenter(model)
-    commonest = segmenter.model.spellings.part(0, min(segmenter.model.spellings.size, COMMON_WORDS)).to_list()
+    commonest = segmenter.model.first_spellings(COMMON_WORDS)
     if not any(map(pattern(segmenter._unspaced_run).fullmatch, commonest)):
         raise NgramkitError(
             f"--segment-with {model}: its common words are in no script without spaces; name zh, ja or such a model"

@@ -72,9 +72,9 @@ def _records(
     stream: Any = sys.stdin
     may_be_lines = file == "-" and format in (None, "text") and text_field == "text" and id_field is None
     if may_be_lines and (format or not NOT_LINES.match(stream.buffer.peek())):
-        from ngramkit.cli.inputs import batches
+        from ngramkit.cli.inputs import file_batches
 
-        yield from ((lines.texts, None) for lines in batches((), encoding))
+        yield from ((lines, None) for lines in file_batches(file, encoding))
         return
     from ngramkit.reading.options import Reading
     from ngramkit.reading.pipes import as_file

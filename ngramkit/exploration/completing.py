@@ -23,9 +23,7 @@ def completions(model: Model, typed: str) -> Array:
     found = starting(prefix := normalize(typed))
     if len(found) or len(prefix) < SHORTEST_WITH_SLIP:
         return found
-    letters = set(
-        normalize("".join(model.spellings.part(FIRST_WORD, min(model.spellings.size, SURVEYED_WORDS)).to_list()))
-    )
+    letters = set(normalize("".join(model.first_spellings(SURVEYED_WORDS)[FIRST_WORD:])))
     return np.unique(np.concatenate([*map(starting, one_slip_from(prefix, letters))]))
 
 

@@ -39,10 +39,10 @@ class Codes:
     @cached_property
     def known(self) -> dict[str, tuple[str, float]]:
         """By its small letters, each code's usual spelling and its count. The user's are first, then the commonest."""
-        spellings, counts = self._model.spellings, self._model.word_counts
+        counts = self._model.word_counts
         listed = [(word, float(counts.max())) for word in self._own]
         if self._model.tokenizer.as_given:
-            counted = zip(spellings.part(0, min(spellings.size, MOST_WORDS)).to_list(), counts.tolist(), strict=False)
+            counted = zip(self._model.first_spellings(MOST_WORDS), counts.tolist(), strict=False)
             is_code = pattern(CODE).fullmatch
             listed += (row for row in counted if not row[0].isalpha() and is_code(row[0]))
         known: dict[str, tuple[str, float]] = {}

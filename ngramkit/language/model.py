@@ -221,6 +221,10 @@ class Model:
         """It gives the form in which the model holds a word."""
         return self.tokenizer.normalize if self.tokenizer.as_given else self.settings.normalize
 
+    def first_spellings(self, most: int) -> list[str]:
+        """Those of up to so many ids: the marks, and then the commonest words."""
+        return self.spellings.part(0, min(self.spellings.size, most)).to_list()
+
     def word(self, number: int) -> str:
         return self.spellings.text(number) or END
 
@@ -300,7 +304,7 @@ class Model:
     @cached_property
     def _was_given_spaces(self) -> bool:
         """Whether its corpus was in a script that has none, and had been cut into words."""
-        commonest = self.spellings.part(0, min(self.spellings.size, SURVEYED_WORDS)).to_list()
+        commonest = self.first_spellings(SURVEYED_WORDS)
         return not self.tokenizer.as_given and 2 * sum(map(is_unspaced, commonest)) > len(commonest)
 
     @cached_property

@@ -211,7 +211,7 @@ def _numbered(words: list[str]) -> WordTable:
 
 
 def _commonest(model: Model, most: int) -> set[str]:
-    words = model.spellings.part(FIRST_WORD, min(model.spellings.size, most)).to_list()
+    words = model.first_spellings(most)[FIRST_WORD:]
     return set(map(normalize, words) if model.tokenizer.as_given else words)
 
 
@@ -219,7 +219,7 @@ def _ids(model: Model, words: list[str]) -> Array:
     """Among tokens as given, a word is its commonest spelling in any case."""
     if not model.tokenizer.as_given:
         return model.ids(words)
-    given = model.spellings.part(0, min(model.spellings.size, MOST_WITH_RARE)).to_list()
+    given = model.first_spellings(MOST_WITH_RARE)
     id_of = {normalize(given[number]): number for number in reversed(range(FIRST_WORD, len(given)))}
     return np.array([id_of.get(word, UNKNOWN) for word in words], np.int32)
 

@@ -56,7 +56,7 @@ def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[
         (normalize(typed), normalize(right)) for pairs in given for typed, right in pairs if _is_word(typed + right)
     ]
     counts = Counter(word for words in surveyed(model, lines) for word in words)
-    real_words = set(model.spellings.part(0, min(model.spellings.size, REAL_WORDS)).to_list())
+    real_words = set(model.first_spellings(REAL_WORDS))
     typos = {typed for typed, _ in misspellings} - (clean_words(model)[0] if misspellings else set())
     typist = Typist(counts, _with_rates(model, misspellings, typos), real_words, seed, model.settings)
     made = [(typist.typed(text, share), text) for text, share in passages(lines, typist.random)]
