@@ -90,9 +90,13 @@ def test_a_table_that_could_be_misread_is_refused(here, table, message):
         imported(table)
 
 
-def test_a_ranked_list_segments_short_words(here):
+TOO_CHEAP = pytest.mark.xfail(strict=True, reason="With so short a list, the neutral weights make `isatest` too cheap")
+
+
+@pytest.mark.parametrize("size", [pytest.param(30_000, marks=TOO_CHEAP), 126_000])  # The second is wordninja's.
+def test_a_ranked_list_segments_short_words(here, size):
     english = ngramkit.load()
-    model = imported("\n".join(english.word(k) for k in range(2, 126_000)), format="ranked")  # As many as wordninja.
+    model = imported("\n".join(english.word(k) for k in range(2, size)), format="ranked")
     assert ngramkit.Segmenter(model).segment("thisisatest") == ["this", "is", "a", "test"]
 
 
