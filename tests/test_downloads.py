@@ -159,3 +159,11 @@ def test_a_hugging_face_data_set(here):
         done = run("count", "hf://datasets/org/set", "-o", "model", env=os.environ | settings)
     assert "README.md" in done.stderr
     assert stored_counts("model") == expected_counts(PAGES[0], 2)
+
+
+def test_a_log_that_is_cut_short_is_left_out_whole(crawl):
+    rows = "".join(json.dumps({"text": f"é{k}\nb", "hits": 2}) + "\n" for k in range(200_000))
+    crawl.files |= {"/a.jsonl": rows[: rows.index("\n")].encode(), "/b.jsonl.gz": gzip.compress(rows.encode())[:-999]}
+    logs = [f"{crawl.url}/a.jsonl", f"{crawl.url}/b.jsonl.gz"]
+    assert ngramkit.count(logs, "model", weight_field="hits", skip_bad=True).skipped == {"bad files": 1}
+    assert stored_counts("model") == expected_counts("é0\nb\n" * 2, 2)

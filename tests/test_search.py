@@ -13,7 +13,7 @@ from support import zipf_text
 
 import ngramkit
 from ngramkit.segmentation.evidence import Weights
-from ngramkit.spelling.index import nearby_all
+from ngramkit.spelling.entries import nearby_all
 from ngramkit.spelling.knowledge import dictionary_of
 from ngramkit.spelling.nearby import Breadth
 

@@ -114,6 +114,31 @@ def test_known_codes_and_far_ones_stay(shop, text):
     assert ngramkit.Speller(shop).correct(text) == text
 
 
+@pytest.mark.parametrize(
+    ("known", "typed"),
+    [
+        *(("python3", "python2"), ("python3.11", "python3.12"), ("windows10", "windows7"), ("h264", "h265")),
+        *(("rtx-4090", "rtx-3080"), ("usb-c", "usb-a"), ("t-shirt", "t-shirts"), ("node.js", "nodes.js")),
+        *(("shop1.com", "shop.com"), ("gpt-4", "gpt-4o")),
+    ],
+)
+def test_a_known_code_does_not_draw_its_siblings(known, typed):
+    speller = ngramkit.Speller(words=[known])
+    assert speller.correct(f"we use {typed} here") == f"we use {typed} here"
+    assert speller.suggest(typed)[0].word == typed
+
+
+def test_only_a_corpus_makes_another_digit_of_a_long_number_a_slip(shop):
+    assert ngramkit.Speller(shop).correct("wh-1900xm5 or wh-1000xm3") == "wh-1000xm5 or wh-1000xm3"
+    assert ngramkit.Speller(words=["wh-1000xm5"]).correct("wh-1900xm5") == "wh-1900xm5"
+
+
+def test_check_finds_a_mistyped_code_unless_it_recurs(here):
+    Path("a.md").write_text("Buy the wh-1000mx5 with pyhton3.\n\n" + "We like pyhton3.\n\n" * 5)
+    found = ngramkit.check("a.md", words=["wh-1000xm5", "python3"])
+    assert [(own.typed, own.replacement) for own in found] == [("wh-1000mx5", "wh-1000xm5")]
+
+
 def test_suggestions_for_codes(shop):
     speller = ngramkit.Speller(shop)
     assert [own.word for own in speller.suggest("wh-1000xm")] == ["wh-1000xm5", "wh-1000xm4"]

@@ -76,7 +76,7 @@ def main(work: Path) -> None:
     tables = [CountTable(grams, rounded(numbers)) for grams, numbers in blended]
     edits = learn_edits([*slips, *sound_alikes(member("pocketsphinx", "cmudict-en-us.dict"), lexicon)])
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
-        manifest = write_tables(draft.folder, vocabulary, tables, compact=SMALLEST)
+        manifest = write_tables(draft.folder, vocabulary, tables, compact=SMALLEST, sort=True)
         manifest.blended, manifest.language = True, settings_of("en")
         write_spelling(draft.folder, manifest, edits, lexicon, regional)
         write_extra(draft.folder, manifest, "misspellings", sure_fixes(member("codespell", "data/dictionary.txt")))

@@ -17,13 +17,14 @@ from ngramkit.cli.common import (
     with_model,
     write,
 )
+from ngramkit.reading.formats import FORMATS
 
 if TYPE_CHECKING:
     from ngramkit.language.model import Model
     from ngramkit.strings import Strings
 
-# How JSON records, Parquet, WET, gzip and zstd begin. Other piped text is answered as each line comes.
-NOT_LINES = re.compile(rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"|PAR1[\x15\x19]|WARC/\d|\x1f\x8b|\x28\xb5\x2f\xfd')
+
+RECORDS_START = rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"'  # Of JSON.
 
 
 @command()
@@ -66,12 +67,20 @@ def _cell(value: Any) -> str:
     return value if isinstance(value, str) and value.isprintable() else to_json(value)
 
 
+def _is_plain(opening: bytes) -> bool:
+    """Whether piped input is lines of text, which are answered as each comes."""
+    from ngramkit.reading.compression import codec_of
+
+    signatures = [RECORDS_START, *(format.signature for format in FORMATS.values() if format.signature)]
+    return not codec_of(opening) and not re.match(b"|".join(signatures), opening)
+
+
 def _records(
     file: str, format: str | None, text_field: str, id_field: str | None, encoding: str
 ) -> Iterator[tuple["Strings", list[Any] | None]]:
     stream: Any = sys.stdin
     may_be_lines = file == "-" and format in (None, "text") and text_field == "text" and id_field is None
-    if may_be_lines and (format or not NOT_LINES.match(stream.buffer.peek())):
+    if may_be_lines and (format or _is_plain(stream.buffer.peek())):
         from ngramkit.cli.inputs import file_batches
 
         yield from ((lines, None) for lines in file_batches(file, encoding))

@@ -10,7 +10,7 @@ from ngramkit.arrays import Array
 from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
-from ngramkit.storage.tables import SMALLEST, Rows, write_rows
+from ngramkit.storage.tables import Rows, write_rows
 from ngramkit.strings import Strings
 from ngramkit.tokens.vocabulary import Vocabulary
 
@@ -32,12 +32,14 @@ def tables_of(stored: Stored, vocabulary: Vocabulary) -> list[CountTable]:
     return [table for table in tables if len(table.grams)]
 
 
-def write_tables(folder: Place, vocabulary: Vocabulary, tables: Iterable[CountTable], compact: int = 0) -> Manifest:
+def write_tables(
+    folder: Place, vocabulary: Vocabulary, tables: Iterable[CountTable], compact: int = 0, sort: bool = False
+) -> Manifest:
     """Write the tables' files, and return their manifest. Sorted rows compress to half the size."""
     words, orders = vocabulary.words.to_arrow(), []
     for grams, counts in tables:
         rows = Rows(words, grams, {"count": counts}).where(counts > 0)
-        order = write_rows(folder, _alphabetical(rows) if compact == SMALLEST else rows, 0, compact)
+        order = write_rows(folder, _alphabetical(rows) if sort else rows, 0, compact)
         order.distinct, order.total = order.rows, int(counts.sum())
         orders.append(order)
     return Manifest(orders, complete=False)

@@ -20,7 +20,8 @@ from ngramkit.exchange.interpolating import interpolate
 from ngramkit.language.model import load
 from ngramkit.locales.settings import settings_of
 from ngramkit.reading.splits import Split
-from ngramkit.spelling.index import clean_words, rules_of
+from ngramkit.spelling.entries import rules_of
+from ngramkit.spelling.lexicon import clean_words
 from ngramkit.spelling.training import write_spelling
 from ngramkit.storage.draft import drafting, is_draft_of
 from ngramkit.storage.extras import STEMS, has_extra, read_extra, write_extra

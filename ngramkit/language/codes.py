@@ -34,6 +34,7 @@ class Codes:
                 )
         self._model, self._banned = model, set(map(normalize, forbid))
         self._own = [word for word in words if not word.isalpha() and pattern(CODE).fullmatch(word)]
+        self.users = set(map(normalize, self._own))
         self.are_possible = bool(self._own) or model.tokenizer.as_given
 
     @cached_property

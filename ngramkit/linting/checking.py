@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ngramkit.errors import NgramkitError
+from ngramkit.language.codes import RUN
 from ngramkit.language.model import Model
 from ngramkit.linting.documents import Document, document_names
 from ngramkit.linting.locating import BETWEEN_PARAGRAPHS, Locator
@@ -14,7 +15,7 @@ from ngramkit.reading.encodings import LINE_END
 from ngramkit.spelling.changes import Change, Doubt
 from ngramkit.spelling.speller import Speller
 from ngramkit.storage.places import Location, Place
-from ngramkit.tokens.definition import tokens
+from ngramkit.tokens.definition import pattern, tokens
 
 SURE = 0.7  # That a word is wrong.
 SURE_OF_FIX = 0.7  # That the replacement is right, given that it is.
@@ -65,6 +66,8 @@ def check_documents(documents: Sequence[Document], speller: Speller, fix: bool) 
     uses = Counter(
         token for document in documents for token in tokens(speller.model.settings.prepared(document.source))
     )
+    runs = (run for document in documents for run in pattern(RUN).findall(document.source) if not run.isalpha())
+    uses |= Counter(map(speller.model.settings.normalize, runs))  # A code is several tokens.
     findings: list[Finding] = []
     for document, locator in zip(documents, locators, strict=True):
         located = (

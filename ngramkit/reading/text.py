@@ -2,8 +2,10 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from pkgutil import resolve_name
+from typing import IO
 
 from ngramkit.errors import AccessError, NgramkitError, reporting
 from ngramkit.reading.compression import DamagedError
@@ -53,20 +55,26 @@ def _read(split: Split, reading: Reading) -> Iterator[bytes]:
 
 
 def _all_or_none(split: Split, reading: Reading) -> Iterator[bytes]:
-    """The text of a file that may fail at any byte. It waits on disk until all of it has come."""
+    with whole(split, reading, partial(_read, split)) as held:
+        chunks = (Block(0, chunk) for chunk in iter(partial(held.read, BLOCK), b""))
+        yield from (block.data for block in recut(chunks, reading.whole_lines, reading, lambda _: str(split.place)))
+
+
+@contextmanager
+def whole(split: Split, reading: Reading, read: Callable[[Reading], Iterable[bytes]]) -> Iterator[IO[bytes]]:
+    """What `read` makes of a file that may fail at any byte: all, or nothing. It waits on disk until all has come."""
     own = reading.afresh()
     holding = reporting(tempfile.gettempdir(), f"hold the text of {split.place}", "free some space or set TMPDIR")
     with holding, tempfile.SpooledTemporaryFile(BLOCK) as held:
         try:
-            for text in _read(split, own):
-                held.write(text)
+            for data in read(own):
+                held.write(data)
+            reading.skipped.update(own.skipped)
         except (AccessError, DamagedError):
             reading.skipped["bad files"] += 1
-            return
-        reading.skipped.update(own.skipped)
+            held.truncate(0)
         held.seek(0)
-        chunks = (Block(0, chunk) for chunk in iter(partial(held.read, BLOCK), b""))
-        yield from (block.data for block in recut(chunks, reading.whole_lines, reading, lambda _: str(split.place)))
+        yield held
 
 
 def read_lines(sources: Sequence[Place], reading: Reading, any_lines: bool = False) -> Iterator[Strings]:

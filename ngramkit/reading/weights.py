@@ -1,5 +1,6 @@
 """Text whose records each count several times, as in a log of queries and their hits."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
@@ -13,7 +14,7 @@ from ngramkit.reading.content import opened
 from ngramkit.reading.options import Field, Reading, Record
 from ngramkit.reading.records import in_batches, records_in
 from ngramkit.reading.splits import Split
-from ngramkit.reading.text import kind_of
+from ngramkit.reading.text import kind_of, whole
 
 MOST_WEIGHT = 10**15
 
@@ -24,9 +25,25 @@ class Weighted(NamedTuple):
 
 
 def read_weighted(splits: Iterable[Split], reading: Reading, weight_field: str) -> Iterator[Weighted]:
+    field = Field(weight_field, "--weight-field")
     for split in splits:
-        with opened(split, reading) as content:
-            yield from weighted(records_in(content, kind_of(content), Field(weight_field, "--weight-field")), reading)
+        read = _all_or_none if split.is_fetched and reading.skip_bad else _read
+        yield from read(split, field, reading)
+
+
+def _read(split: Split, field: Field, reading: Reading) -> Iterator[Weighted]:
+    with opened(split, reading) as content:
+        yield from weighted(records_in(content, kind_of(content), field), reading)
+
+
+def _all_or_none(split: Split, field: Field, reading: Reading) -> Iterator[Weighted]:
+    def as_lines(own: Reading) -> Iterator[bytes]:
+        for text, weights in _read(split, field, own):
+            yield json.dumps([text.decode(), weights.tolist()]).encode() + b"\n"
+
+    with whole(split, reading, as_lines) as held:
+        for text, weights in map(json.loads, held):
+            yield Weighted(text.encode(), np.array(weights, np.int64))
 
 
 def weighted(records: Iterable[Record], reading: Reading) -> Iterator[Weighted]:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 THRESHOLD = 0.3
+WRONG_CODE = 0.95  # About the share of mended codes that come out right.
 PART_BYTES = 1 << 14  # Of text, for one thread at a time.
 
 
@@ -124,7 +125,15 @@ class Speller:
         doubts: list[list[Doubt]] = [[] for _ in range(texts.size)]
         for number, change, as_typed in self._changes(texts.to_list(), texts):
             doubts[number].append(Doubt(change, 1 - as_typed))
-        return doubts
+        return [*map(self._with_codes, texts.to_list(), doubts)]
+
+    def _with_codes(self, text: str, doubts: list[Doubt]) -> list[Doubt]:
+        if not self._codes:
+            return doubts
+        wrongness = dict(doubts)
+        return [
+            Doubt(change, wrongness.get(change, WRONG_CODE)) for change in self._codes.with_codes(text, [*wrongness])
+        ]
 
     def _corrected(self, texts: Strings) -> list[Corrected]:
         typed = texts.to_list()

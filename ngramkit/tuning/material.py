@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ngramkit.language.model import Model
-from ngramkit.spelling.index import clean_words
+from ngramkit.spelling.lexicon import clean_words
 from ngramkit.tokens.definition import WORD, normalize, pattern, sentences, tokens
 from ngramkit.tuning.passages import passages
 from ngramkit.tuning.typist import Typist
