@@ -20,6 +20,13 @@ def offsets_of(lengths: Array) -> Array:
     return np.cumsum(offsets, out=offsets)
 
 
+def ranges(starts: Array, sizes: Array) -> Array:
+    """The numbers of those ranges, end to end."""
+    offsets = offsets_of(sizes)
+    numbers: Array = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+    return numbers
+
+
 def read_only(array: Array) -> Array:
     """A view that numba types like mapped memory, so that one compiled kernel serves both."""
     view = array.view()

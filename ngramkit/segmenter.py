@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from ngramkit.arrays import Array
-from ngramkit.batches import ArrowTexts, Texts, each_part, grouped, run_batch, word_tuple
+from ngramkit.batches import ArrowTexts, Texts, each_part, run_batch, word_tuple
 from ngramkit.errors import NgramkitError
-from ngramkit.language.codes import Codes, Span
+from ngramkit.language.codes import Codes
 from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
 from ngramkit.native.jit import Bound
-from ngramkit.segmentation.alternatives import FEWEST_RANKED, Segmentation, best_segmentations
+from ngramkit.segmentation.alternatives import FEWEST_RANKED, Alternatives, Segmentation, best_segmentations
+from ngramkit.segmentation.long_texts import segment_in_pieces
 from ngramkit.segmentation.search import (
     FULL,
     USUAL_DENSITY,
@@ -23,7 +24,6 @@ from ngramkit.segmentation.search import (
     Tables,
     Workspace,
     segment_one,
-    segment_texts,
     spaced_lines,
     tables_of,
 )
@@ -66,15 +66,15 @@ class Segmenter:
         """The words of `text`, as typed. With `url`, it is read as a URL or a host name."""
         if url:
             text = _readable(text)
-        if self._codes.are_possible:
-            return _lists(self._words_of(Strings.of([text])))[0]
+        if self._codes.are_possible or len(text) > WORKSPACE_BYTES:
+            return _lists(self._found_in(False, Strings.of([text])))[0]
         bound, output = self._single_call.own
         try:
             size = bound.run(str.encode(text), bound.packed)
         except UnicodeEncodeError:  # A lone surrogate.
             size = FULL
         if size == FULL:
-            return _lists(self._words_of(Strings.of([text])))[0]
+            return _lists(self._found_in(False, Strings.of([text])))[0]
         return output[:size].decode().split()
 
     @overload
@@ -85,7 +85,7 @@ class Segmenter:
     def segment_many(self, texts: Iterable[str | None], *, url: bool = False) -> list[list[str] | None]: ...
     def segment_many(self, texts: Texts, *, url: bool = False) -> Any:
         """`segment` for each text, on all cores."""
-        return run_batch(texts, lambda part: self._words_of(readable_urls(part) if url else part), _lists, _arrow_lists)
+        return run_batch(texts, partial(self._found_in, url), _lists, _arrow_lists)
 
     def segment_lines(self, texts: Strings) -> Iterator[Array]:
         """A line of UTF-8 for each text, with spaces between its words, in blocks."""
@@ -93,9 +93,9 @@ class Segmenter:
 
     def segmentations(self, text: str, top: int = 5, *, url: bool = False) -> list[Segmentation]:
         """The `top` best ways to segment `text`, with probabilities and offsets. A URL's are in its readable part."""
-        return self._ranked(top, Strings.of([_readable(text) if url else text]))[0]
+        return self._ranked(top, Strings.of([_readable(text) if url else text])).to_lists()[0]
 
-    def ranked_lines(self, texts: Strings, top: int) -> Iterator[list[list[Segmentation]]]:
+    def ranked_lines(self, texts: Strings, top: int) -> Iterator[Alternatives]:
         """`segmentations` for each text, in blocks."""
         return each_part(partial(self._ranked, top), texts, RANKED_BYTES // max(top, FEWEST_RANKED))
 
@@ -136,28 +136,15 @@ class Segmenter:
 
     def find(self, texts: Strings) -> Found:
         """The byte ranges of the texts' words."""
-        found = segment_texts(texts, self.tables)
+        found = segment_in_pieces(texts, self.tables)
         return Found(*self._codes.joined_in(texts, *found)) if self._codes.are_possible else found
 
-    def _ranked(self, top: int, texts: Strings) -> list[list[Segmentation]]:
-        ranked = best_segmentations(self.tables, top, texts)
-        if not self._codes.are_possible:
-            return ranked
-        return [self._with_codes(text, own) for text, own in zip(texts.to_list(), ranked, strict=True)]
+    def _ranked(self, top: int, texts: Strings) -> Alternatives:
+        return best_segmentations(self.tables, self._codes, top, texts)
 
-    def _with_codes(self, text: str, ranked: list[Segmentation]) -> list[Segmentation]:
-        """Answers that differ only inside a code become one."""
-        distinct: dict[tuple[Span, ...], Segmentation] = {}
-        for own in ranked:
-            offsets = self._codes.joined(text, own.offsets)
-            first = distinct.get(tuple(offsets), own._replace(probability=0.0))
-            words = [text[start:end] for start, end in offsets]
-            distinct[tuple(offsets)] = Segmentation(words, offsets, first.score, first.probability + own.probability)
-        return [*distinct.values()]
-
-    def _words_of(self, texts: Strings) -> tuple[Strings, Array]:
-        found = self.find(texts)
-        return gather(texts.data, found.starts, found.ends), found.offsets
+    def _found_in(self, are_urls: bool, texts: Strings) -> tuple[Array, Found]:
+        texts = readable_urls(texts) if are_urls else texts
+        return texts.data, self.find(texts)
 
     @cached_property
     def _unspaced_run(self) -> str:
@@ -210,17 +197,17 @@ def _single_call(tables: Tables) -> tuple[Bound, bytearray]:
     return Bound(segment_one, (tables, workspace._replace(output=np.frombuffer(output, np.uint8)))), output
 
 
-def _lists(found: tuple[Strings, Array]) -> list[list[str]]:
-    words, offsets = found
-    return grouped(words.to_list(), offsets)
+def _lists(in_text: tuple[Array, Found]) -> list[list[str]]:
+    return [*map(str.split, str(spaced_lines(*in_text).data, "utf-8").splitlines())]
 
 
 def _arrow_strings(texts: Strings) -> "pa.Array":
     return texts.to_arrow().cast("string")
 
 
-def _arrow_lists(found: tuple[Strings, Array]) -> "pa.Array":
+def _arrow_lists(in_text: tuple[Array, Found]) -> "pa.Array":
     import pyarrow as pa
 
-    words, offsets = found
+    data, (starts, ends, offsets) = in_text
+    words = gather(data, starts, ends)
     return pa.ListArray.from_arrays(offsets.astype(np.int32), words.to_arrow().cast(pa.string()))

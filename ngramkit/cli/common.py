@@ -18,6 +18,7 @@ from ngramkit.reading.formats import FORMATS
 
 OBJECTS_PER_COLLECTION = 100_000  # Compiling, and lists of answers, make many objects and few cycles.
 MAX_TOP = 10_000
+DIGITS = 7  # Of a number in JSON.
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -169,6 +170,12 @@ def to_json(value: Any) -> str:
     return json.dumps(_plain(value), ensure_ascii=False, default=str)
 
 
+def json_numbers(numbers: Iterable[float]) -> list[str]:
+    """`to_json` of each."""
+    written = (f"{number:.{DIGITS}g}" for number in numbers)
+    return [own if "." in own else to_json(float(own)) for own in written]
+
+
 def _plain(value: Any) -> Any:
     """Named tuples as objects, and numbers that JSON lacks as null."""
     if hasattr(value, "_asdict"):
@@ -178,7 +185,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, float):
-        return float(f"{value:.7g}") if math.isfinite(value) else None
+        return float(f"{value:.{DIGITS}g}") if math.isfinite(value) else None
     return value
 
 

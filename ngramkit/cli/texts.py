@@ -56,14 +56,11 @@ def segment(
             for block in segmenter.segment_lines(strings):
                 write_bytes(block.data)
             continue
-        typed = ({"text": text} for text in batch.texts.to_list())
-        if url:  # Offsets are in what was read.
-            typed = ({"url": text["text"], "text": read} for text, read in zip(typed, strings.to_list(), strict=True))
-        for ranked in segmenter.ranked_lines(strings, top or 1):
-            if as_json:
-                write(to_json({**next(typed), **best._asdict(), "others": others}) for best, *others in ranked)
-            else:
-                write("\t".join(f"{' '.join(s.words)}\t{s.probability:.3g}" for s in row if s.words) for row in ranked)
+        from ngramkit.cli.rankings import json_lines, tabbed_lines
+
+        urls = iter(batch.texts.to_list()) if url else None
+        for answers in segmenter.ranked_lines(strings, top or 1):
+            write(json_lines(answers, urls) if as_json else tabbed_lines(answers))
 
 
 @command()

@@ -52,14 +52,13 @@ class Codes:
         return {small: row for small, row in known.items() if small not in self._banned}
 
     def joined_in(self, texts: Strings, starts: Array, ends: Array, offsets: Array) -> tuple[Array, Array, Array]:
-        """`joined` for many texts, whose words are ranges of their bytes."""
+        """The words of some texts, as ranges of their bytes, with those that make a code as one."""
         data, words = texts.data.tobytes(), list(zip(starts.tolist(), ends.tolist(), strict=True))
-        each = [self.joined(data, words[first:stop]) for first, stop in pairwise(offsets.tolist())]
+        each = [self._joined(data, words[first:stop]) for first, stop in pairwise(offsets.tolist())]
         starts, ends = np.array([span for own in each for span in own], starts.dtype).reshape(-1, 2).T.copy()
         return starts, ends, np.cumsum([0, *map(len, each)], dtype=offsets.dtype)
 
-    def joined(self, text: str | bytes, words: Sequence[Span]) -> list[Span]:
-        """The spans of a text's words, with those that make a code as one."""
+    def _joined(self, text: bytes, words: Sequence[Span]) -> list[Span]:
         spans, first = [], 0
         while first < len(words):
             start, lasts = words[first][0], range(min(first + MOST_PIECES, len(words)) - 1, first, -1)
@@ -68,5 +67,5 @@ class Codes:
             first = last + 1
         return spans
 
-    def _is_known(self, text: str | bytes) -> bool:
-        return normalize(text if isinstance(text, str) else text.decode("utf-8", SURROGATES)) in self.known
+    def _is_known(self, text: bytes) -> bool:
+        return normalize(text.decode("utf-8", SURROGATES)) in self.known

@@ -1,5 +1,6 @@
 """Put texts to the kernel in `mending`, with a workspace that is large enough."""
 
+import re
 from functools import partial
 from itertools import count
 
@@ -11,6 +12,7 @@ from ngramkit.native.jit import Bound
 from ngramkit.respacing.mending import mend
 from ngramkit.respacing.verdicts import FIRST_VERDICT
 from ngramkit.respacing.workspace import Knowledge, Workspace
+from ngramkit.segmentation.long_texts import PIECE_BYTES, in_pieces, places_to_cut
 from ngramkit.segmentation.search import FULL, USUAL_DENSITY
 from ngramkit.strings import END_OF_TEXT, NEWLINE, SURROGATES, Strings
 from ngramkit.threads import PerThread
@@ -33,10 +35,13 @@ class Respacer:
         return output[: size - 1].decode("utf-8", SURROGATES)
 
     def many(self, texts: Strings) -> Strings:
-        work, size = self._run(texts, keeps_doubts=False)
+        check_sizes(texts)
+        cuts = [cut for place in places_to_cut(texts) for cut in _start_of_sentence(texts.data, place)]
+        pieces, firsts = in_pieces(texts, cuts)
+        work, size = self._run(pieces, keeps_doubts=False)
         output = work.output[:size]
         ends = np.flatnonzero(output == END_OF_TEXT)
-        return Strings(np.delete(output, ends), np.append(0, ends - np.arange(len(ends))))
+        return Strings(np.delete(output, ends), np.append(0, ends - np.arange(len(ends)))[firsts])
 
     def doubts(self, texts: Strings, only_open: bool) -> tuple[Array, Array]:
         """For each gap that gets a first look, or a second: the byte of the character after it, and its features."""
@@ -59,6 +64,13 @@ class Respacer:
             if (size := bound.run(ended.tobytes(), bound.packed)) != FULL:
                 break
         return work, size
+
+
+def _start_of_sentence(data: Array, place: int) -> list[int]:
+    """Or else of a word, if one comes soon after a space. That gap is then left as it is."""
+    ahead = data[place : place + PIECE_BYTES // 2].tobytes()
+    found = re.search(rb"[a-z]\. (?=[A-Z])", ahead) or re.search(rb" (?=\S)", ahead)
+    return [place + found.end()] if found else []
 
 
 def _single_call(knowledge: Knowledge) -> tuple[Bound, bytearray]:

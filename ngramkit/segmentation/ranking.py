@@ -163,7 +163,7 @@ def _step_back(tables: Tables, workspace: Workspace, made: Array, number: int, b
     for start in range(end - 1, max(end - LONGEST, 0) - 1, -1):
         if row[start].states != NONE and start != own.start and size != FULL:
             by_itself = row[start].price + spelled_score(row, start, end) + ban(row[start], end, workspace.matches)
-            if by_itself > IMPOSSIBLE:
+            if by_itself > IMPOSSIBLE and row[start].best + by_itself >= own.score - beam:
                 size = _make_from(tables, workspace, made, number, start, by_itself, beam, size)
     return size
 
@@ -204,7 +204,7 @@ def _make(tail: Any, state: int, position: int, rest: int, score: float, cuts: i
 @helper
 def _priority(states: Array, tail: Any) -> float:
     """The best whole score, rounded so that a path's own steps tie and it is finished before another is begun."""
-    score: float = (states[tail.state].score + tail.score) // TIE
+    score: float = np.floor((states[tail.state].score + tail.score) * (1 / TIE))
     return score
 
 

@@ -180,7 +180,7 @@ def _segment_all(text: Array, offsets: Array, tables: Tables, workspace: Workspa
 
 
 def spaced_lines(text: Array, found: Found) -> Array:
-    lines = np.empty(2 * len(text) + len(found.offsets), np.uint8)
+    lines = np.empty((found.ends - found.starts + 1).sum() + len(found.offsets), np.uint8)
     return lines[: _write_lines(read_only(text), found, lines)]
 
 

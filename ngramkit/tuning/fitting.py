@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.arrays import Array, offsets_of
+from ngramkit.arrays import Array, offsets_of, ranges
 from ngramkit.network import FIRST_WIDTH, SECOND_WIDTH, Network
 from ngramkit.tuning.adam import Adam
 
@@ -107,8 +107,7 @@ def _gradients(layers: list[Array], batch: Examples) -> list[Array]:
 def _some(examples: Examples, words: Array) -> Examples:
     starts = examples.offsets[words]
     sizes = examples.offsets[words + 1] - starts
-    offsets = offsets_of(sizes)
-    rows = np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
+    offsets, rows = offsets_of(sizes), ranges(starts, sizes)
     return Examples(
         examples.shared.take(words, axis=0), examples.own.take(rows, axis=0), offsets, examples.right[words]
     )
