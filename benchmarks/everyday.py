@@ -70,11 +70,16 @@ def documents(data: Data) -> None:
         score = __import__("loaded").model.score
         return texts.map(lambda text: sum(map(score, text.split("\n"))))
 
+    @functions.arrow_udf("double")
+    def nothing(texts: pa.Array) -> pa.Array:
+        return pa.nulls(len(texts), pa.float64())
+
     lines += paragraphs(data, 2) + paragraphs(data, 3)
     frame = column_of(data, ["\n".join(lines[k : k + IN_A_DOCUMENT]) for k in range(0, len(lines), IN_A_DOCUMENT)])
-    columns = ngramkit.spark.score("text", model), by_kenlm("text")
-    ours, peer = medians(*(partial(consume, frame, column) for column in columns))
+    columns = ngramkit.spark.score("text", model), by_kenlm("text"), nothing("text")
+    ours, peer, least = medians(*(partial(consume, frame, column) for column in columns))
     compare("`spark.score`", ours, "kenlm in a pandas UDF", peer, frame.count())
+    compare("A UDF that does nothing", least, "kenlm in a pandas UDF", peer, frame.count())
 
 
 def scored_by(model: kenlm.Model, document: str) -> float:
@@ -97,6 +102,8 @@ def pruning(data: Data) -> None:
     for size, rivals in CUT_OFFS.items():
         run = cli("prune", whole, "-o", small, "--size", size, "--overwrite")
         report(f"`prune --size {size}`", *measured(), duration(run.seconds), f"{run.megabytes:.0f} MB")
+        run = cli("prune", whole, "-o", small, "--size", size, "--memory", "300M", "--overwrite")
+        report("The same with `--memory 300M`", *measured(), duration(run.seconds), f"{run.megabytes:.0f} MB")
         for counts in rivals:
             counting("-o", small, "--min-count", counts)
             report(f"`--min-count {counts}`", *measured())

@@ -15,6 +15,12 @@ def test_each_help_has_an_example(name):
     assert f"ngramkit {name} " in main.commands[name].help.partition("Example")[2]
 
 
+def test_the_help_lists_each_command_under_a_job_with_its_whole_summary():
+    listed = run("--help").stdout.partition("Mend text:")[2]
+    for name, command in main.commands.items():
+        assert f"{name} {command.help.partition('.')[0]}." in " ".join(listed.split())
+
+
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [

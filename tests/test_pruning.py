@@ -8,6 +8,7 @@ from support import SAMPLE_TEXT, run, stored_counts
 
 import ngramkit
 from ngramkit import NgramkitError
+from ngramkit.language.index import build_index, index_bytes
 
 
 def size_of(folder):
@@ -54,3 +55,8 @@ def test_english_keeps_its_speller_and_weights(here):
     assert size_of("small") <= 8 << 20
     assert sorted(manifest.extras.values()) == sorted(ngramkit.load().stored.manifest.extras.values())
     assert ngramkit.Segmenter("small").segment("cheapdealsandstuff") == ["cheap", "deals", "and", "stuff"]
+
+
+def test_the_index_takes_what_is_reported(whole):
+    model = ngramkit.load(whole)
+    assert index_bytes(model.stored) == sum(array.nbytes for array in build_index(model.estimator()).values())

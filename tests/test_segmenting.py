@@ -10,6 +10,9 @@ from support import SAMPLE_TEXT, run
 
 import ngramkit
 from ngramkit import Segmenter
+from ngramkit.segmentation.long_texts import places_to_cut
+from ngramkit.segmentation.search import segment_texts
+from ngramkit.strings import Strings, gather
 
 
 @pytest.mark.parametrize(
@@ -177,3 +180,32 @@ def test_a_string_of_no_known_word_has_runners_up():
 def test_a_corpus_of_hashtags_does_not_make_them_words(count_text):
     model = count_text("black lives matter here. we say black lives matter. #blacklivesmatter\n" * 20)
     assert Segmenter(model).segment("blacklivesmatter") == ["black", "lives", "matter"]
+
+
+def test_a_very_long_text_is_searched_in_pieces_with_the_same_words():
+    segmenter, text = Segmenter(), "".join(SAMPLE_TEXT.lower().replace(" the ", " é ").split()) * 8
+    in_one_search = segment_texts(texts := Strings.of([text]), segmenter.tables)
+    expected = gather(texts.data, in_one_search.starts, in_one_search.ends).to_list()
+    assert len(list(places_to_cut(texts))) >= 2
+    assert segmenter.segment(text) == expected
+    found = segmenter.find(Strings.of(["", text, "", "wethepeople"]))
+    assert found.offsets.tolist() == [0, 0, len(expected), len(expected), len(expected) + 3]
+
+
+def test_a_very_long_line_is_respaced_in_pieces():
+    sentence = "We spendtoo much in the café. "
+    assert Segmenter().respace_many([sentence * 12_000, "", "a b"]) == [
+        "We spend too much in the café. " * 12_000,
+        "",
+        "a b",
+    ]
+
+
+def test_json_lines_hold_the_segmentations():
+    texts = ['say"no\\where"', "", "!?", "café\tx3.14", "the"]
+    rows = map(json.loads, run("segment", "--json", "--top", "3", *texts).stdout.splitlines())
+    for text, row in zip(texts, rows, strict=True):
+        assert row["text"] == text
+        for shown, own in zip([row, *row["others"]], Segmenter().segmentations(text, 3), strict=True):
+            assert (shown["words"], shown["offsets"]) == (own.words, [*map(list, own.offsets)])
+            assert (shown["score"], shown["probability"]) == pytest.approx((own.score, own.probability))

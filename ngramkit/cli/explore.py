@@ -36,7 +36,7 @@ class OrderRow(NamedTuple):
 @plot_option
 @json_option
 def stats(folder: str | None, model: str | None, as_json: bool, **options: Any) -> None:
-    """Describe a corpus: its size, its tail and its commonest n-grams.
+    """Describe a corpus: its size, tail and commonest n-grams.
 
     \b
     Example:
@@ -83,7 +83,9 @@ def next_words(text: tuple[str, ...], as_json: bool, **options: Any) -> None:
 @top_option(20, "pairs")
 @json_option
 def collocations(as_json: bool, **options: Any) -> None:
-    """Rank pairs of words that go together, or the pairs that hold WORD.
+    """Rank pairs of words that go together.
+
+    With WORD, it ranks the pairs that hold it.
 
     \b
     Example:

@@ -45,7 +45,7 @@ def evaluate(
     spell_gold: str | None,
     **reading: Any,
 ) -> None:
-    """Measure a model on held-out text, or on your own right answers.
+    """Measure a model on held-out text, or on your own answers.
 
     \b
     Examples:

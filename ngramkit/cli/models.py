@@ -115,7 +115,9 @@ def import_counts(inputs: tuple[str, ...], output: str, **options: Any) -> None:
 @language_option
 @engine_options
 def merge(models: tuple[str, ...], output: str, **options: Any) -> None:
-    """Add models together, or blend them. A DIR may be `english`, or a language's code.
+    """Add models together, or blend them.
+
+    A DIR may be `english`, or a language's code.
 
     \b
     Example:
@@ -161,10 +163,12 @@ def prune(model: str, output: str, **options: Any) -> None:
       ngramkit prune model -o small --size 20M
     """
     from ngramkit.exchange.pruning import prune
-    from ngramkit.language.model import load
+    from ngramkit.language.index import index_bytes
+    from ngramkit.storage.stored import Stored
 
     manifest = prune(model, output, **options)
-    files, index = (f"{size / 2**20:.3g} MB" for size in (sum(manifest.files.values()), load(output).index_bytes))
+    sizes = sum(manifest.files.values()), index_bytes(Stored.open(output))
+    files, index = (f"{size / 2**20:.3g} MB" for size in sizes)
     summarize(f"Its files take {files}, and its index {index}.", manifest, output)
 
 
@@ -177,9 +181,9 @@ def prune(model: str, output: str, **options: Any) -> None:
 )
 @encoding_option
 def train_errors(pairs: str | None, output: str, **options: Any) -> None:
-    """Learn what people mistype, or which words are right, into a copy of a model.
+    """Learn what people mistype, or which words are right.
 
-    Each line of PAIRS is a misspelling, a tab, and the word that was meant.
+    It writes a copy of the model. Each line of PAIRS is a misspelling, a tab, and the word that was meant.
 
     \b
     Example:
@@ -204,9 +208,10 @@ def train_errors(pairs: str | None, output: str, **options: Any) -> None:
 @json_option
 @encoding_option
 def tune(texts: tuple[str, ...], output: str, as_json: bool, **options: Any) -> None:
-    """Learn the weights of segment, respace and correct, into a copy of a model.
+    """Learn the weights of segment, respace and correct.
 
-    TEXT is clean text, into which errors are put. The table is for a tenth of it, which is held out.
+    It writes a copy of the model. TEXT is clean text, into which errors are put. The table is for a tenth of it, which
+    is held out.
 
     \b
     Example:
@@ -217,23 +222,6 @@ def tune(texts: tuple[str, ...], output: str, as_json: bool, **options: Any) -> 
 
     print_rows(tune(texts, output, **options), as_json)
     print_message(f"Wrote the model to {Place.parse(output)}.")
-
-
-@command()
-@json_option
-def languages(as_json: bool) -> None:
-    """List the languages that -m takes by their code.
-
-    All but English need: pip install 'ngramkit[languages]'. They are built on first use from Robyn Speer's wordfreq,
-    whose data is under CC BY-SA 4.0 and draws on the freely available SUBTLEX lists of Marc Brysbaert and others.
-
-    \b
-    Example:
-      ngramkit languages --json
-    """
-    from ngramkit.locales.word_lists import languages
-
-    print_rows(languages(), as_json)
 
 
 def summarize(done: str, manifest: "Manifest", output: str) -> None:

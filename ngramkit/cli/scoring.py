@@ -41,7 +41,9 @@ RECORDS_START = rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"'  # Of JSON.
 def score(
     files: tuple[str, ...], model: "Model", bos: bool, eos: bool, per_word: bool, as_json: bool, **reading: Any
 ) -> None:
-    """Print the log10 probability of each line or record of files, or of standard input.
+    """Print the log10 probability of each line or record.
+
+    It reads standard input when given no file.
 
     \b
     Example:

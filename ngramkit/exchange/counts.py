@@ -1,23 +1,28 @@
 """Whole count tables in memory, as blending needs them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ngramkit.arrays import Array
-from ngramkit.storage.manifest import Manifest
+from ngramkit.storage.manifest import Manifest, Order
 from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import Rows, write_rows
 from ngramkit.strings import Strings
+from ngramkit.threads import in_threads
 from ngramkit.tokens.vocabulary import Vocabulary
 
 
 class CountTable(NamedTuple):
     grams: Array  # As word ids.
     counts: Array
+
+    def take(self, rows: Array) -> "CountTable":
+        return CountTable(self.grams.take(rows, axis=0), self.counts[rows])
 
 
 def tables_of(stored: Stored, vocabulary: Vocabulary) -> list[CountTable]:
@@ -36,13 +41,14 @@ def write_tables(
     folder: Place, vocabulary: Vocabulary, tables: Iterable[CountTable], compact: int = 0, sort: bool = False
 ) -> Manifest:
     """Write the tables' files, and return their manifest. Sorted rows compress to half the size."""
-    words, orders = vocabulary.words.to_arrow(), []
-    for grams, counts in tables:
-        rows = Rows(words, grams, {"count": counts}).where(counts > 0)
+    words = vocabulary.words.to_arrow()
+
+    def write(table: CountTable) -> Order:
+        rows = Rows(words, table.grams, {"count": table.counts}).where(table.counts > 0)
         order = write_rows(folder, _alphabetical(rows) if sort else rows, 0, compact)
-        order.distinct, order.total = order.rows, int(counts.sum())
-        orders.append(order)
-    return Manifest(orders, complete=False)
+        return replace(order, distinct=order.rows, total=int(table.counts.sum()))
+
+    return Manifest([*in_threads(write, tables)], complete=False)
 
 
 def _alphabetical(rows: Rows) -> Rows:

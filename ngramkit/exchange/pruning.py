@@ -7,8 +7,10 @@ An n-gram is worth the log likelihood that its corpus would lose, were it left t
 Rarer ones are worth less, so only the commonest few times as many as can fit are weighed, and memory follows the size.
 """
 
+import logging
 import tempfile
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,10 +27,12 @@ from ngramkit.storage.manifest import Manifest
 from ngramkit.storage.places import Location, Place
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import Strings
+from ngramkit.threads import in_threads
 from ngramkit.tokens.keys import WORD_BITS, contexts_and_words, keys_of_rows
-from ngramkit.tokens.vocabulary import Vocabulary
+from ngramkit.tokens.vocabulary import Vocabulary, find_words
 
 BYTES_IN_FILE, BYTES_IN_MEMORY = 3, 150  # About, for each n-gram.
+READER_BYTES = 1 << 30  # Of `--memory`, for each further table that is read at once.
 CANDIDATES = 2  # For each that fits.
 MANIFEST_BYTES = 4096
 NEARLY, TRIES = 0.97, 4  # A model with this share of the size is near enough, and so is the best of so many.
@@ -56,13 +60,12 @@ def prune(
             manifest = copy_files(stored, draft.folder)
         else:
             fixed, vocabulary = MANIFEST_BYTES + sum(stored.manifest.extras.values()), _in_alphabetical_order(stored)
-            words = _commonest(stored, 1, vocabulary, None)
+            words = _commonest(stored, vocabulary, None, 1)
             if (least := fixed + _size(vocabulary, [words])) > limit:
                 raise NgramkitError(
                     f"--size {size}: its words, speller and weights alone take more; give {least // 1024 + 1}K or more"
                 )
-            most = min(CANDIDATES * limit // BYTES_IN_FILE, parse_size(memory) // BYTES_IN_MEMORY)
-            longer = [_commonest(stored, n, vocabulary, most) for n in range(2, len(stored.manifest.orders) + 1)]
+            longer = _candidates(stored, vocabulary, CANDIDATES * limit // BYTES_IN_FILE, parse_size(memory))
             tables = _fitting(vocabulary, _ranked([words, *longer]), least - fixed, limit - fixed)
             rest = copy_files(stored._replace(manifest=replace(stored.manifest, orders=[])), draft.folder)
             manifest = replace(
@@ -80,18 +83,31 @@ def _in_alphabetical_order(stored: Stored) -> Vocabulary:
     return vocabulary
 
 
-def _commonest(stored: Stored, order: int, vocabulary: Vocabulary, most: int | None) -> CountTable:
-    """Up to so many rows of a table, shared with the other orders."""
-    most = most and most // (len(stored.manifest.orders) - 1)
+def _candidates(stored: Stored, vocabulary: Vocabulary, wanted: int, memory: int) -> list[CountTable]:
+    """The commonest n-grams of each order from 2 up."""
+    most, longer = min(wanted, memory // BYTES_IN_MEMORY), stored.manifest.orders[1:]
+    if most < min(wanted, sum(order.rows for order in longer)):
+        logging.getLogger("ngramkit").warning(
+            "Only %s n-grams can be weighed, so the model may be smaller than it could be; raise --memory.", f"{most:,}"
+        )
+    read = partial(_commonest, stored, vocabulary, most // max(len(longer), 1))
+    return [*in_threads(read, range(2, len(longer) + 2), threads=memory // READER_BYTES + 1)]
+
+
+def _commonest(stored: Stored, vocabulary: Vocabulary, most: int | None, order: int) -> CountTable:
+    """Up to so many rows of a table."""
     grams, counts, least = np.empty((0, order), np.int32), np.empty(0, np.int64), 0
     for rows in stored.rows(order):
         rows = rows.where(rows.columns["count"] > least)
-        grams = np.concatenate([grams, vocabulary.add(Strings.from_arrow(rows.words)).take(rows.grams)])
+        ids = find_words(vocabulary.table, Strings.from_arrow(rows.words))
+        grams = np.concatenate([grams, ids.take(rows.grams)])
         counts = np.append(counts, rows.columns["count"])
         if most is not None and len(counts) > most:
             least = np.partition(counts, -most - 1)[-most - 1]
-            grams, counts = grams[counts > least], counts[counts > least]
-    return CountTable(grams, counts)
+            grams, counts = CountTable(grams, counts).take(np.flatnonzero(counts > least))
+    # In nearly sorted rows, the searches of `_ranked` miss the cache far less.
+    nearly_sorted = np.argsort(grams[:, 0].astype(np.int64) << WORD_BITS | grams[:, min(1, order - 1)])
+    return CountTable(grams, counts).take(nearly_sorted)
 
 
 def _ranked(tables: list[CountTable]) -> list[Ranked]:
@@ -100,8 +116,6 @@ def _ranked(tables: list[CountTable]) -> list[Ranked]:
     needs: list[tuple[Array, Array]] = []  # The rows of each n-gram's prefix and suffix.
     probs = np.empty(0)  # Of the order below.
     for grams, counts in tables:
-        nearly_sorted = np.argsort(grams[:, 0].astype(np.int64) << WORD_BITS | grams[:, min(1, len(keys))])
-        grams, counts = grams[nearly_sorted], counts[nearly_sorted]  # The searches then miss the cache far less.
         own, is_usable = keys_of_rows(grams, keys)
         suffixes = np.zeros(len(own), np.int64)
         if keys:
@@ -112,7 +126,7 @@ def _ranked(tables: list[CountTable]) -> list[Ranked]:
         if not len(rows):
             break
         rows = rows[np.argsort(own[rows], kind="stable")]
-        table, prefixes = CountTable(grams[rows], counts[rows]), contexts_and_words(own[rows])[0]
+        table, prefixes = CountTable(grams, counts).take(rows), contexts_and_words(own[rows])[0]
         if keys:
             totals, kept = ranked[-1].table.counts[prefixes], table.counts - ABSOLUTE_DISCOUNT
             expected = np.minimum(totals * probs[suffixes[rows]], kept)
@@ -134,7 +148,7 @@ def _fitting(vocabulary: Vocabulary, ranked: list[Ranked], least: int, limit: in
     worths = np.sort(np.concatenate([[0.0], *(own.worth for own in ranked[1:])]))[::-1]
 
     def best(number: int) -> list[CountTable]:
-        tables = (CountTable(*(column[own.worth > worths[number]] for column in own.table)) for own in ranked)
+        tables = (own.table.take(np.flatnonzero(own.worth > worths[number])) for own in ranked)
         return [table for table in tables if len(table.counts)]
 
     fits, fitting_size = 0, least  # The most that are known to fit,

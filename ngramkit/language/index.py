@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from ngramkit.arrays import Array
 from ngramkit.cache.array_files import Arrays
 from ngramkit.errors import NgramkitError
 from ngramkit.memory import Budget
 from ngramkit.smoothing.arrays import GRAM_SLOT, MAX_SLOTS, MISSING, UNIGRAM, Backoff, ids_of
 from ngramkit.smoothing.estimate import Estimator
-from ngramkit.smoothing.words import chunks
+from ngramkit.smoothing.words import choose_words, chunks
 from ngramkit.storage.stored import Stored
 from ngramkit.tokens.vocabulary import WordTable
 
@@ -16,8 +17,7 @@ SPARE_SLOTS = 2  # So that even a tiny table has an empty slot, where a probe st
 
 
 def build_index(smoothed: Estimator) -> Arrays:
-    slots_by_order = [int(size / LOAD) + SPARE_SLOTS for size in smoothed.sizes[1:]]
-    bounds = np.cumsum([0, 0, *slots_by_order])
+    bounds = _bounds(smoothed.sizes)
     if bounds[-1] > MAX_SLOTS:
         raise NgramkitError(f"{smoothed.stored.folder}: too many n-grams to index; load it with a higher --min-count")
     slots = smoothed.budget.zeros(int(bounds[-1]) + 1, GRAM_SLOT)  # The last is the one that MISSING indexes.
@@ -28,6 +28,18 @@ def build_index(smoothed: Estimator) -> Arrays:
         level["backoff"][ids] = 0 if backoffs is None else backoffs
     table = {f"word_{name}": array for name, array in smoothed.words.vocabulary.table._asdict().items()}
     return {**table, **arrays._asdict(), "counts": smoothed.words.columns["count"]}
+
+
+def index_bytes(stored: Stored) -> int:
+    """What `build_index` would take, found from the words alone."""
+    words = choose_words(stored)
+    bounds = _bounds([order.rows for order in stored.manifest.orders])
+    known = sum(array.nbytes for array in (*words.vocabulary.table, words.columns["count"], bounds))
+    return known + words.vocabulary.size * UNIGRAM.itemsize + (int(bounds[-1]) + 1) * GRAM_SLOT.itemsize
+
+
+def _bounds(sizes: list[int]) -> Array:
+    return np.cumsum([0, 0, *(int(size / LOAD) + SPARE_SLOTS for size in sizes[1:])])
 
 
 def build_counts(stored: Stored, words: WordTable, arrays: Backoff, memory: int) -> Arrays:

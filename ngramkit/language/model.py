@@ -269,11 +269,6 @@ class Model:
     def word_counts(self) -> Array:
         return self._index["counts"]
 
-    @property
-    def index_bytes(self) -> int:
-        """The size of the index that every query maps."""
-        return sum(array.nbytes for array in self._index.values())
-
     @cached_property
     def _index(self) -> Arrays:
         def build(model: Model) -> Arrays:

@@ -32,7 +32,7 @@ class DocumentScore(NamedTuple):
 def document_columns(scored: Scored) -> list[Array]:
     """The fields of DocumentScore, with NaN for None."""
     log_probs, tokens = scored.per_text(scored.log_probs), np.diff(scored.offsets)
-    unknown, ends = (scored.per_text(scored.ids == mark) for mark in (UNKNOWN, BOUNDARY))
+    unknown, ends = scored.number_of(UNKNOWN), scored.number_of(BOUNDARY)
     with np.errstate(invalid="ignore", over="ignore"):
         return [log_probs, tokens, unknown, 10 ** (-log_probs / tokens), unknown / (tokens - ends)]
 

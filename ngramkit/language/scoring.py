@@ -8,7 +8,7 @@ from ngramkit.arrays import Array, read_only
 from ngramkit.batches import check_sizes
 from ngramkit.native.bits import LOOKAHEAD
 from ngramkit.native.jit import Packed, helper, kernel
-from ngramkit.smoothing.arrays import MISSING, Backoff, lengthen, prefetch_gram
+from ngramkit.smoothing.arrays import MISSING, Backoff, lengthen, prefetch_probe
 from ngramkit.strings import MAX_ASCII, NEWLINE, SURROGATES, Strings
 from ngramkit.tokens.scan import Spans, find_tokens, scan
 from ngramkit.tokens.tokenizers import Tokenizer
@@ -29,6 +29,10 @@ class Scored(NamedTuple):
         """The sum of the tokens' `values` for each text."""
         sums = np.add.reduceat(np.append(values, 0), self.offsets[:-1]) if len(self.offsets) > 1 else values[:0]
         return np.where(self.offsets[1:] > self.offsets[:-1], sums, 0)
+
+    def number_of(self, word: int) -> Array:
+        """How often each text has it."""
+        return np.diff(np.searchsorted(np.flatnonzero(self.ids == word), self.offsets))
 
     def without_ends(self) -> "Scored":
         kept = self.ids != BOUNDARY
@@ -81,11 +85,11 @@ def _score(ids: Array, count: int, model: Backoff, bos: bool, grams: Array, log_
         grams[i], log_probs[i] = ids[i], model.unigrams[ids[i]].log_prob
     for order in range(2, len(model.bounds)):
         for i in range(1, min(LOOKAHEAD, count)):
-            prefetch_gram(model, order, grams[i - 1], ids[i])
+            prefetch_probe(model, order, grams[i - 1], ids[i])
         context = BOUNDARY if order == 2 and bos else MISSING
         for i in range(count):
             if i + LOOKAHEAD < count:
-                prefetch_gram(model, order, grams[i + LOOKAHEAD - 1], ids[i + LOOKAHEAD])
+                prefetch_probe(model, order, grams[i + LOOKAHEAD - 1], ids[i + LOOKAHEAD])
             following = grams[i]  # The n-gram that ends here is the next token's context.
             grams[i], log_probs[i] = lengthen(model, order, context, ids[i], log_probs[i])
             context = following if bos or ids[i] != BOUNDARY else MISSING

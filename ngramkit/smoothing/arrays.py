@@ -120,6 +120,14 @@ def prefetch_gram(model: Backoff, order: int, context: int, word: int) -> None:
 
 
 @helper
+def prefetch_probe(model: Backoff, order: int, context: int, word: int) -> None:
+    """A probe often runs on into the next cache line. With no context there is none, and the first slots stand in."""
+    home = _home(model, order, key_of(context, word)) * (context != MISSING)
+    prefetch(model.slots, home)
+    prefetch(model.slots, home + SLOTS_PER_CACHE_LINE)
+
+
+@helper
 def _home(model: Backoff, order: int, key: int) -> int:
     first: int = model.bounds[order - 1]
     return first + scale(mix(0, key), model.bounds[order] - first)
@@ -136,7 +144,4 @@ def _probe(model: Backoff, order: int, key: int) -> int:
 @helper
 def _prefetch_ahead(ids: Array, words: Array, model: Backoff, order: int, i: int) -> None:
     ahead = min(i + LOOKAHEAD, len(ids) - 1)
-    if ids[ahead] != MISSING:
-        home = _home(model, order, key_of(ids[ahead], words[ahead]))
-        prefetch(model.slots, home)
-        prefetch(model.slots, home + SLOTS_PER_CACHE_LINE - 1)  # A probe often runs on into the next cache line.
+    prefetch_probe(model, order, ids[ahead], words[ahead])
