@@ -28,9 +28,7 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise NgramkitError(
-            f'{error.name} is not installed; in the ngramkit source folder, run: pip install ".[{extra}]"'
-        ) from error
+        raise NgramkitError(f"{error.name} is not installed; run: pip install 'ngramkit[{extra}]'") from error
 
 
 @contextmanager

@@ -134,5 +134,5 @@ def test_a_missing_extra_says_how_to_install_it(here, module, arguments, extra):
     Path("a.txt").write_text("text")
     code = f"import sys; sys.modules['{module}'] = None; from ngramkit.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", code, *arguments.split()], capture_output=True, text=True)
-    assert done.stderr.endswith(f'pip install ".[{extra}]"\n')
+    assert done.stderr.endswith(f"pip install 'ngramkit[{extra}]'\n")
     assert len(done.stderr.splitlines()) == 1

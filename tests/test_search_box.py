@@ -74,6 +74,13 @@ def test_a_title_and_empty_rows_change_nothing(here):
     assert ngramkit.load("model").count_many(["ps5 pad", "usb-c"]) == [9, 4]
 
 
+def test_a_row_of_totals_is_no_query_and_a_thousands_point_is_refused(here):
+    count(write_log("log.csv", {"pad": 9, "total": 2, "case": 4, "Total": 15}), "model")
+    assert ngramkit.load("model").count_many(["pad", "total", "Total"]) == [9, 2, 0]
+    with pytest.raises(NgramkitError, match=r"line 2: its weight is '2\.000'.*no thousands separator"):
+        count(write_log("log.csv", {"pad": "2.000"}), "other")
+
+
 def test_weights_need_a_table_and_no_cleaning(here):
     Path("plain.txt").write_text("some words\n")
     assert "drop --weight-field" in run("count", "plain.txt", "-o", "model", "--weight-field", "hits").stderr

@@ -1,6 +1,7 @@
 """Text whose records each count several times, as in a log of queries and their hits."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
@@ -17,6 +18,8 @@ from ngramkit.reading.splits import Split
 from ngramkit.reading.text import kind_of, whole
 
 MOST_WEIGHT = 10**15
+GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,'\s]\d{3})+")  # 1.000 may be one, or a thousand.
+TOTAL = re.compile(r"(?i)\s*(?:grand )?totals?:?\s*")  # A spreadsheet's last row, if it sums the others.
 
 
 class Weighted(NamedTuple):
@@ -47,8 +50,14 @@ def _all_or_none(split: Split, field: Field, reading: Reading) -> Iterator[Weigh
 
 
 def weighted(records: Iterable[Record], reading: Reading) -> Iterator[Weighted]:
+    total = 0
     for batch in in_batches(records):
-        kept = [(f"{record.text}\n", weight) for record in batch if (weight := _weight(record, reading))]
+        kept = []
+        for record in batch:
+            weight = _weight(record, reading)
+            if weight and not (weight == total and TOTAL.fullmatch(record.text)):
+                kept.append((f"{record.text}\n", weight))
+                total += weight
         weights = np.repeat(np.array([weight for _, weight in kept], np.int64), [text.count("\n") for text, _ in kept])
         yield Weighted("".join(text for text, _ in kept).encode(errors="replace"), weights)
 
@@ -58,6 +67,9 @@ def _weight(record: Record, reading: Reading) -> int:
     value = record.value
     if type(value) is int and 0 <= value <= MOST_WEIGHT:
         return value
+    if isinstance(value, str) and GROUPED.fullmatch(value.strip()):
+        reading.bad(record.where, f"its weight is {quoted(value)}; write a whole number, with no thousands separator")
+        return 0
     with suppress(InvalidOperation):
         if 0 <= (number := Decimal(str(value))) <= MOST_WEIGHT and number == int(number):
             return int(number)

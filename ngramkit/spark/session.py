@@ -30,8 +30,10 @@ def session(master: str, progress: bool) -> Iterator[SparkSession]:
     with _own_session:  # Or one thread could take up a session that another is about to stop.
         running = _running()
         if running is None:
-            with _started(master, progress) as spark:
-                yield spark
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use only Arrow.
+                with _started(master, progress) as spark:
+                    yield spark
             return
     yield running
 
@@ -73,9 +75,7 @@ def _started(master: str, progress: bool) -> Iterator[SparkSession]:
                 spark.sparkContext.setLogLevel("OFF")  # A failed task would be logged as a page of Java.
             if str(spark.sparkContext.master).startswith("local") and "PYSPARK_PYTHON" not in os.environ:
                 spark.sparkContext.pythonExec = sys.executable
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # We use only Arrow.
-            yield spark
+        yield spark
     finally:
         spark.stop()
 
