@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import kenlm
@@ -31,31 +32,42 @@ from ngramkit.tokens.definition import sentences
 from ngramkit.tokens.vocabulary import find_words
 
 
-def tokenized(data: Data) -> Path:
+def tokenized(data: Data, paragraphs: int | None = None) -> Path:
     """Our tokens, a sentence a line. lmplz miscounts a corpus's last new word unless it is a singleton."""
 
     def write(path: Path) -> None:
         with path.open("w", encoding="utf-8") as out:
-            for part in sorted(data.english().iterdir()):
-                out.writelines(" ".join(words) + "\n" for words in sentences(part.read_text("utf-8")))
+            lines = (line for part in sorted(data.english().iterdir()) for line in part.read_text("utf-8").split("\n"))
+            for line in islice(filter(str.strip, lines), paragraphs):
+                out.writelines(" ".join(words) + "\n" for words in sentences(line))
             out.write("afreshwordusedonce\n")
 
-    return data.made("tokens.txt", write)
+    return data.made(f"tokens-{paragraphs or 'all'}.txt", write)
+
+
+def beside_lmplz(data: Data, text: Path, order: int, rounds: int) -> tuple[Path, Path]:
+    """Whole processes. Return our ARPA file, and theirs."""
+    ours, theirs = data.work / "ours.arpa", data.work / "lmplz.arpa"
+
+    def count_and_export() -> None:
+        counter(data, text, "--order", str(order))()
+        cli("export", data.work / "out", "-o", ours, "--format", "arpa", "--overwrite")
+
+    lmplz = partial(process, BIN / "lmplz", "-o", order, "-S", "8G", "-T", data.work, "--text", text, "--arpa", theirs)
+    mine, peer = medians(count_and_export, lmplz, rounds=rounds, warm=order == 2)
+    compare(f"`count` and `export`, order {order}", mine, "lmplz", peer)
+    return ours, theirs
+
+
+def estimating_less(data: Data) -> None:
+    for order in 2, 3, 5:
+        for file in beside_lmplz(data, tokenized(data, 200_000), order, rounds=3):
+            file.unlink()
 
 
 def estimating(data: Data) -> None:
-    text, ours, theirs = tokenized(data), data.work / "ours.arpa", data.work / "lmplz.arpa"
     for order in 2, 3, 4, 5:
-
-        def count_and_export(order: int = order) -> None:
-            counter(data, text, "--order", str(order))()
-            cli("export", data.work / "out", "-o", ours, "--format", "arpa", "--overwrite")
-
-        lmplz = partial(
-            process, BIN / "lmplz", "-o", order, "-S", "8G", "-T", data.work, "--text", text, "--arpa", theirs
-        )
-        mine, peer = medians(count_and_export, lmplz, rounds=1 if order == 4 else 3, warm=order == 2)
-        compare(f"`count` and `export`, order {order}", mine, "lmplz", peer)
+        ours, theirs = beside_lmplz(data, tokenized(data), order, rounds=1 if order > 3 else 3)
         ours.unlink()
         report(
             f"Order {order}, the largest difference from lmplz in log10",

@@ -4,6 +4,7 @@ import sys
 import tempfile
 from functools import partial
 from importlib.resources import files
+from pathlib import Path
 
 import pyarrow as pa
 import SymSpellCppPy
@@ -16,6 +17,7 @@ import ngramkit
 from ngramkit.threads import one_thread
 
 UNIGRAMS = str(files("symspellpy") / "frequency_dictionary_en_82_765.txt")
+SEGMENT_A_FILE = "import sys, ngramkit; ngramkit.segment(open(sys.argv[1]).read())"
 ONE_OFF_SYMSPELL = """
 import sys, symspellpy
 speller = symspellpy.SymSpell()
@@ -27,23 +29,30 @@ print(speller.lookup_compound(sys.argv[2], 2)[0].term)
 def segmenting(data: Data) -> None:
     exec(INSTANT, peer := {})
     segmenter = ngramkit.Segmenter()
-    for name, texts in ("short strings", data.unspaced(200_000, 2, 3)), ("sentences", data.unspaced(30_000, 10, 20)):
-        batch = partial(segmenter.segment_many, pa.array(texts))
-        many, single, theirs = medians(batch, each(segmenter.segment, texts), each(peer["segment"], texts), rounds=7)
+    million = data.unspaced(1_000_000, 2, 3)
+    inputs = {f"{size:,} short strings": million[:size] for size in (12_000, len(million))}
+    for name, texts in (inputs | {"sentences": data.unspaced(30_000, 10, 20)}).items():
+        batch, rounds = partial(segmenter.segment_many, pa.array(texts)), 3 if texts == million else 9
+        many, single, theirs = medians(
+            batch, each(segmenter.segment, texts), each(peer["segment"], texts), rounds=rounds
+        )
         compare(f"`segment_many`, Arrow, {name}", many, "instant-segment", theirs, len(texts))
         compare(f"`segment`, {name}", single, "instant-segment", theirs, len(texts))
 
-    texts = data.unspaced(1_000_000, 2, 3)
-    (lines := data.work / "lines.txt").write_text("".join(f"{text}\n" for text in texts))
-    piped, many, listed = medians(
+    (lines := data.work / "lines.txt").write_text("".join(f"{text}\n" for text in million))
+    piped, as_json, many, listed = medians(
         partial(cli, "segment", stdin=lines),
-        partial(segmenter.segment_many, pa.array(texts)),
-        partial(segmenter.segment_many, texts),
+        partial(cli, "segment", "--json", stdin=lines),
+        partial(segmenter.segment_many, pa.array(million)),
+        partial(segmenter.segment_many, million),
     )
     compare("A million lines through the CLI", piped, "`segment_many`, Arrow", many)
     compare("A million lines through the CLI", piped, "`segment_many`, a list", listed)
+    compare("A million lines through the CLI", piped, "with `--json`", as_json)
 
-    report("The same with `--json`", duration(*medians(partial(cli, "segment", "--json", stdin=lines), rounds=1)))
+    lines.write_text("".join(million)[:10_000_000])
+    for name, run in ("the CLI", cli("segment", stdin=lines)), ("Python", script(SEGMENT_A_FILE, lines)):
+        report(f"One string of 10 MB, in {name}", duration(run.seconds), f"{run.megabytes:.0f} MB")
 
     lines.write_text("cheapdealsandstuff\n")
     one_off = partial(cli, "segment", "cheapdealsandstuff")
@@ -55,6 +64,11 @@ def segmenting(data: Data) -> None:
             one_off(NGRAMKIT_CACHE=empty)
 
     report("The first `segment` ever", duration(*medians(first_run, warm=False)))
+    with tempfile.TemporaryDirectory() as cache:
+        for command in "segment", "correct", "respace":
+            cli(command, "cheapdeals", NGRAMKIT_CACHE=cache)
+            size = sum(file.stat().st_size for file in Path(cache).glob("*/*"))
+            report(f"The English indexes, after `{command}`", f"{size / 2**20:.0f} MB")
 
 
 def respacing(data: Data) -> None:

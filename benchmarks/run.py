@@ -33,6 +33,7 @@ SECTIONS = {
     "respacing": "queries",
     "spelling": "queries",
     "estimating": "language",
+    "estimating_less": "language",
     "exploring": "language",
     "given_tokens": "everyday",
     "documents": "everyday",

@@ -1,3 +1,3 @@
-from ngramkit.cli.main import main
+from ngramkit.cli.main import run
 
-main(prog_name="ngramkit")
+run()

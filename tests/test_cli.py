@@ -15,6 +15,17 @@ def test_each_help_has_an_example(name):
     assert f"ngramkit {name} " in main.commands[name].help.partition("Example")[2]
 
 
+def test_a_local_count_imports_neither_pandas_nor_scipy(here):
+    Path("a.txt").write_text("some words")
+    arguments = [sys.executable, "-X", "importtime", "-m", "ngramkit", "count", "a.txt", "-o", "model"]
+    done = subprocess.run(
+        arguments, capture_output=True, text=True, check=True, env=os.environ | {"NGRAMKIT_JIT": "always"}
+    )
+    assert " numba.core" in done.stderr
+    assert " pandas.core" not in done.stderr
+    assert " scipy.linalg._" not in done.stderr
+
+
 def test_the_help_lists_each_command_under_a_job_with_its_whole_summary():
     listed = run("--help").stdout.partition("Mend text:")[2]
     for name, command in main.commands.items():

@@ -18,6 +18,7 @@ from ngramkit.reading.formats import FORMATS
 
 OBJECTS_PER_COLLECTION = 100_000  # Compiling, and lists of answers, make many objects and few cycles.
 MAX_TOP = 10_000
+OWN_PROCESS = "own process"  # The context's object, where no other program shares the process.
 DIGITS = 7  # Of a number in JSON.
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -31,6 +32,8 @@ class Command(click.Command):
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         # With an allocator of its own, Arrow keeps some 200 MB that numpy cannot reuse.
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        if ctx.obj == OWN_PROCESS and not ctx.params.get("master") and self.name not in ("similar", "prepare"):
+            sys.meta_path.insert(0, WithoutExtras())
         gc.set_threshold(OBJECTS_PER_COLLECTION)
         atexit.register(gc.freeze)  # Or Python spends a tenth of a second collecting numba's objects as it exits.
         log = logging.getLogger("ngramkit")
@@ -42,6 +45,17 @@ class Command(click.Command):
             raise Failure(str(error)) from None
         except MemoryError:
             raise Failure("out of memory; set a lower --memory, or use --min-count") from None
+
+
+class WithoutExtras:
+    """A finder of modules, for which pandas and scipy are not installed.
+
+    Arrow and numba import them unasked, which takes a quarter of a second.
+    """
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+        if name in ("pandas", "scipy"):
+            raise ModuleNotFoundError(name=name)
 
 
 class Failure(click.ClickException):

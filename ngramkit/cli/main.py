@@ -3,6 +3,7 @@
 import click
 
 from ngramkit.cli import deploying, explore, measures, models, scoring, texts
+from ngramkit.cli.common import OWN_PROCESS
 
 JOBS = {
     "Mend text": [texts.segment, texts.respace, texts.unwrap, texts.correct, texts.suggest],
@@ -36,3 +37,8 @@ def main() -> None:
     Example:
       ngramkit segment cheapdealsandstuff.com
     """
+
+
+def run() -> None:
+    """The program itself."""
+    main(prog_name="ngramkit", obj=OWN_PROCESS)
