@@ -16,6 +16,7 @@ from ngramkit.language.model import Model, as_model
 from ngramkit.language.pickling import unpickled
 from ngramkit.native.jit import Bound
 from ngramkit.segmentation.alternatives import FEWEST_RANKED, Alternatives, Segmentation, best_segmentations
+from ngramkit.segmentation.evidence import Weights
 from ngramkit.segmentation.long_texts import segment_in_pieces
 from ngramkit.segmentation.search import (
     FULL,
@@ -27,7 +28,7 @@ from ngramkit.segmentation.search import (
     spaced_lines,
     tables_of,
 )
-from ngramkit.segmentation.weights import Weights, weights_of
+from ngramkit.segmentation.weights import weights_of
 from ngramkit.storage.places import Location
 from ngramkit.strings import Strings, gather
 from ngramkit.threads import PerThread

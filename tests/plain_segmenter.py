@@ -12,9 +12,9 @@ import numpy as np
 
 from ngramkit.language.letters import letter_scores
 from ngramkit.native.jit import interpretable
+from ngramkit.segmentation.evidence import CASE_COUNT, MOST_IF_MEDIUM, MOST_IF_SHORT
 from ngramkit.segmentation.traits import COMMON
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, log_prob_of, step
-from ngramkit.segmentation.weights import CASE_COUNT, MOST_IF_MEDIUM, MOST_IF_SHORT
 
 UNKNOWN = "zzzz"  # A word that no test's model has.
 OPENINGS = [("<s>",), (UNKNOWN,)]  # The text may begin a sentence, or be a part of one.

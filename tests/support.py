@@ -7,9 +7,11 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from importlib.util import find_spec
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 from ngramkit.tokens.definition import sentences
 
@@ -87,3 +89,8 @@ def wait_for(condition, seconds=180):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+needs_kenlm = pytest.mark.skipif(
+    not find_spec("kenlm"), reason="needs kenlm, which takes a C++ compiler and Python 3.12 or older; CI runs it"
+)

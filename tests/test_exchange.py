@@ -1,11 +1,10 @@
 import gzip
 import random
-import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import SAMPLE_TEXT, expected_counts, stored_counts, stored_rows, zipf_text
+from support import SAMPLE_TEXT, expected_counts, needs_kenlm, stored_counts, stored_rows, zipf_text
 from symspellpy import SymSpell
 
 import ngramkit
@@ -228,7 +227,7 @@ def exported(request, count_text, here):
     return model
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 13), reason="kenlm does not compile on this Python")
+@needs_kenlm
 def test_arpa_scores_alike_in_kenlm(exported):
     import kenlm
 

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import sys
 from collections import Counter
 from itertools import pairwise, product
 from pathlib import Path
@@ -12,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLE_TEXT, run, stored_counts, wet
+from support import SAMPLE_TEXT, needs_kenlm, run, stored_counts, wet
 
 import ngramkit
 from ngramkit import NgramkitError
@@ -83,7 +82,7 @@ def test_every_way_to_score_agrees(cased, sample, typed, bos, eos):
         assert (document.tokens, document.unknown) == (len(scores), sum(score.is_unknown for score in scores))
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 13), reason="kenlm does not compile on this Python")
+@needs_kenlm
 def test_each_word_scores_as_in_kenlm(cased, here):
     import kenlm
 

@@ -166,7 +166,7 @@ def print_message(message: str) -> None:
 
 def write(lines: Iterable[str]) -> None:
     """Results, as UTF-8 on any system."""
-    write_bytes("".join(f"{line}\n" for line in lines).encode("utf-8", "surrogateescape"))
+    write_bytes("\n".join([*lines, ""]).encode("utf-8", "surrogateescape"))
 
 
 def write_bytes(data: Any) -> None:
@@ -184,9 +184,9 @@ def to_json(value: Any) -> str:
     return json.dumps(_plain(value), ensure_ascii=False, default=str)
 
 
-def json_numbers(numbers: Iterable[float]) -> list[str]:
+def json_numbers(numbers: Sequence[float]) -> list[str]:
     """`to_json` of each."""
-    written = (f"{number:.{DIGITS}g}" for number in numbers)
+    written = (f"%.{DIGITS}g " * len(numbers) % tuple(numbers)).split()
     return [own if "." in own else to_json(float(own)) for own in written]
 
 

@@ -55,16 +55,8 @@ def merge(
     arpa = [part for part in parts if part.manifest.backoff and not is_draft_of(Place.parse(output), part.folder)]
     if arpa and weights is None:
         raise NgramkitError(f"{arpa[0].folder}: it came from ARPA and has no counts to add; give --weights")
+    _check_parts(parts, weights)
     tokenizer = parts[0].manifest.tokenizing
-    if others := [part for part in parts if part.manifest.tokenizing is not tokenizer]:
-        raise NgramkitError(
-            f"{others[0].folder}: its tokens are not those of {parts[0].folder}; "
-            f"count or import it again with --tokens {tokenizer.name}"
-        )
-    if weights is not None and (len(weights) != len(parts) or not all(0 < w < math.inf for w in weights)):
-        raise NgramkitError(f"--weights: give {len(parts)} positive numbers, one for each model")
-    if weights is None and len(parts) > 1 and (blends := [part for part in parts if part.manifest.blended]):
-        raise NgramkitError(f"{blends[0].folder}: it is a blend, whose counts would drown the rest; give --weights")
     if weights is not None and master:
         raise NgramkitError("--weights: a blend is made in memory, on one machine; drop --master")
     settings = settings_of(language).for_tokenizer(tokenizer) if language else parts[0].manifest.language
@@ -86,15 +78,33 @@ def merge(
         manifest.weighted = all(part.manifest.weighted for part in parts)
         manifest.input_bytes = sum(part.manifest.input_bytes for part in parts)
         manifest.language, manifest.tokenizer = settings, tokenizer.stored
-        # What was learned for one language does not suit another.
-        teachers = [part for part in parts if not settings.code or part.manifest.language.code in ("", settings.code)]
-        if any(has_extra(part, "edits") or has_extra(part, "lexicon") for part in parts):
-            _merge_spelling(parts, teachers, draft.folder, manifest)
-        for kind in sorted(STEMS.keys() - {"edits", "lexicon"}):
-            if owners := [part for part in teachers if has_extra(part, kind)]:
-                write_extra(draft.folder, manifest, kind, read_extra(owners[0], kind))
+        _keep_learned(parts, draft.folder, manifest)
         draft.publish(manifest)
     return manifest
+
+
+def _check_parts(parts: list[Stored], weights: Sequence[float] | None) -> None:
+    tokenizer = parts[0].manifest.tokenizing
+    if others := [part for part in parts if part.manifest.tokenizing is not tokenizer]:
+        raise NgramkitError(
+            f"{others[0].folder}: its tokens are not those of {parts[0].folder}; "
+            f"count or import it again with --tokens {tokenizer.name}"
+        )
+    if weights is not None and (len(weights) != len(parts) or not all(0 < w < math.inf for w in weights)):
+        raise NgramkitError(f"--weights: give {len(parts)} positive numbers, one for each model")
+    if weights is None and len(parts) > 1 and (blends := [part for part in parts if part.manifest.blended]):
+        raise NgramkitError(f"{blends[0].folder}: it is a blend, whose counts would drown the rest; give --weights")
+
+
+def _keep_learned(parts: list[Stored], folder: Place, manifest: Manifest) -> None:
+    """What was learned for one language does not suit another."""
+    code = manifest.language.code
+    teachers = [part for part in parts if not code or part.manifest.language.code in ("", code)]
+    if any(has_extra(part, "edits") or has_extra(part, "lexicon") for part in parts):
+        _merge_spelling(parts, teachers, folder, manifest)
+    for kind in sorted(STEMS.keys() - {"edits", "lexicon"}):
+        if owners := [part for part in teachers if has_extra(part, kind)]:
+            write_extra(folder, manifest, kind, read_extra(owners[0], kind))
 
 
 def _merge_spelling(parts: list[Stored], teachers: list[Stored], folder: Place, manifest: Manifest) -> None:

@@ -19,7 +19,7 @@ from ngramkit.respacing.features import (
 from ngramkit.respacing.pieces import PIECE_FEATURES, describe_pieces, is_typed_edge, typed_word_around, users_word
 from ngramkit.respacing.windows import COUNT, ODDS_UNIT, find_slots, slot_of
 from ngramkit.respacing.workspace import Knowledge, Workspace
-from ngramkit.segmentation.evidence import BESIDE_NUMBER, HUMP, LAST_CAPITAL
+from ngramkit.segmentation.positions import BESIDE_NUMBER, HUMP, LAST_CAPITAL
 from ngramkit.segmentation.search import FULL, Tables
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE
 from ngramkit.segmentation.word_lists import FORBIDDEN

@@ -17,7 +17,7 @@ from ngramkit.respacing.guards import guard_spans, guard_tables, is_in_another_a
 from ngramkit.respacing.pieces import read_back
 from ngramkit.respacing.verdicts import FIRST_VERDICT, KINDS, describe_sums, describe_verdicts, record_verdict
 from ngramkit.respacing.workspace import Knowledge, Workspace
-from ngramkit.segmentation.evidence import Spacing
+from ngramkit.segmentation.positions import Spacing
 from ngramkit.segmentation.search import FULL, search_one
 from ngramkit.strings import END_OF_TEXT, NEWLINE
 

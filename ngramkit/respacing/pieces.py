@@ -7,8 +7,8 @@ import numpy as np
 from ngramkit.arrays import Array, records
 from ngramkit.language.bigrams import IMPOSSIBLE, link
 from ngramkit.native.jit import helper
-from ngramkit.segmentation.evidence import SEPARATOR
 from ngramkit.segmentation.futures import spelled_score
+from ngramkit.segmentation.positions import SEPARATOR
 from ngramkit.segmentation.search import Tables, Workspace
 from ngramkit.segmentation.states import NONE
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, step

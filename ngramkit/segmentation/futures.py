@@ -9,7 +9,7 @@ from ngramkit.arrays import Array
 from ngramkit.language.bigrams import IMPOSSIBLE, Language, prefetch_bigram
 from ngramkit.language.letters import HISTORY, Letters, end_log_prob, letter_log_prob, with_letter
 from ngramkit.native.jit import helper
-from ngramkit.segmentation.evidence import SEPARATOR
+from ngramkit.segmentation.positions import SEPARATOR
 from ngramkit.segmentation.states import NONE
 from ngramkit.segmentation.word_lists import FORBIDDEN
 from ngramkit.tokens.folding import NUMERAL

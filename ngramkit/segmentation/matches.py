@@ -12,7 +12,7 @@ from ngramkit.arrays import Array, records
 from ngramkit.language.letters import RARE_SYMBOL
 from ngramkit.native.bits import prefetch
 from ngramkit.native.jit import helper
-from ngramkit.segmentation.evidence import BESIDE_NUMBER, HUMP, INNER_APOSTROPHE, INSIDE, SEPARATOR
+from ngramkit.segmentation.positions import BESIDE_NUMBER, HUMP, INNER_APOSTROPHE, INSIDE, SEPARATOR
 from ngramkit.segmentation.states import NONE
 from ngramkit.segmentation.trie import NO_WORD, NOWHERE, TWIN, child, has_child, log_prob_of, rare_child
 from ngramkit.segmentation.word_lists import ELIDED, MODEL_ROOT, WITH_APOSTROPHE, Tries

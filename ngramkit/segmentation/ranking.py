@@ -9,8 +9,8 @@ from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.hashing import mix
 from ngramkit.native.heap import ITEM, pop, push
 from ngramkit.native.jit import helper, kernel
-from ngramkit.segmentation.evidence import AS_TYPED, INNER_APOSTROPHE
 from ngramkit.segmentation.futures import spelled_score
+from ngramkit.segmentation.positions import AS_TYPED, INNER_APOSTROPHE
 from ngramkit.segmentation.search import FULL, Found, Tables, Workspace, best_path, search_again, search_one, word_at
 from ngramkit.segmentation.states import NONE, ending, follow
 from ngramkit.segmentation.trie import LONGEST

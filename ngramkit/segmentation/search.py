@@ -12,7 +12,10 @@ from ngramkit.language.bigrams import IMPOSSIBLE, Language, language_of
 from ngramkit.language.letters import Letters
 from ngramkit.language.model import Model
 from ngramkit.native.jit import Packed, helper, kernel
-from ngramkit.segmentation.evidence import (
+from ngramkit.segmentation.evidence import WEIGHTS, Weights
+from ngramkit.segmentation.futures import estimate_futures, score_letters
+from ngramkit.segmentation.matches import CURSOR, CURSORS_PER_LETTER, MATCH, find_matches, weigh_accents, weigh_elisions
+from ngramkit.segmentation.positions import (
     AS_TYPED,
     BLANK,
     INNER_APOSTROPHE,
@@ -22,11 +25,8 @@ from ngramkit.segmentation.evidence import (
     read_letters,
     style_of,
 )
-from ngramkit.segmentation.futures import estimate_futures, score_letters
-from ngramkit.segmentation.matches import CURSOR, CURSORS_PER_LETTER, MATCH, find_matches, weigh_accents, weigh_elisions
 from ngramkit.segmentation.states import NONE, STATE
 from ngramkit.segmentation.viterbi import best_at_end, forward
-from ngramkit.segmentation.weights import WEIGHTS, Weights
 from ngramkit.segmentation.word_lists import Tries, tail, tries_of
 from ngramkit.strings import NEWLINE, Strings
 from ngramkit.tokens.folding import Characters, characters_with_numerals

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array
-from ngramkit.segmentation.weights import NAMES as WEIGHT_NAMES
+from ngramkit.segmentation.evidence import NAMES as WEIGHT_NAMES
 
 # Bounds on a word's log probability, and the step in which it is told.
 COMMON, VERY_RARE, RAREST, UNCOMMON_FOR_A_LETTER = -4.5, -7.0, -9.0, -2.5

@@ -40,48 +40,48 @@ class Answers(NamedTuple):
 class Proofreader:
     def __init__(self, knowledge: Knowledge, settings: Settings) -> None:
         self.knowledge, self.settings = knowledge, settings
-        self._idle: list[_Desk] = []  # Batches run in new threads, so these are not kept by thread.
+        self._idle: list[_Worker] = []  # Batches run in new threads, so these are not kept by thread.
 
     def one(self, text: str, wanted: int) -> list[Answer]:
-        desk, count = self._run(wanted, _encoded(text, self.settings) + END)
+        worker, count = self._run(wanted, _encoded(text, self.settings) + END)
         answers = [
-            (row.probability, row.start, row.end, desk.spellings[row.spelling_start : row.spelling_end].decode())
-            for row in desk.rows[:count]
+            (row.probability, row.start, row.end, worker.spellings[row.spelling_start : row.spelling_end].decode())
+            for row in worker.rows[:count]
         ]
-        self._put_back(desk)
+        self._put_back(worker)
         return answers
 
     def many(self, texts: Strings, wanted: int) -> Answers:
-        desk, count = self._run(wanted, _encoded_all(texts, self.settings))
-        rows = desk.workspace.answers[:count].copy()
+        worker, count = self._run(wanted, _encoded_all(texts, self.settings))
+        rows = worker.workspace.answers[:count].copy()
         offsets = np.append(0, rows["spelling_end"]).astype(np.int64)
-        spellings = Strings(desk.workspace.spellings[: offsets[-1]].copy(), offsets)
-        features = desk.workspace.feature_matrix[: count if wanted == EXAMPLES else 0].astype(np.float32)
-        self._put_back(desk)
+        spellings = Strings(worker.workspace.spellings[: offsets[-1]].copy(), offsets)
+        features = worker.workspace.feature_matrix[: count if wanted == EXAMPLES else 0].astype(np.float32)
+        self._put_back(worker)
         return Answers(rows, spellings, features)
 
-    def _run(self, wanted: int, texts: bytes) -> tuple["_Desk", int]:
+    def _run(self, wanted: int, texts: bytes) -> tuple["_Worker", int]:
         request = wanted.to_bytes(WANTED_BYTES, "little") + texts
         if wanted <= USUAL_ROOM.wanted:
             try:
-                desk = self._idle.pop()
+                worker = self._idle.pop()
             except IndexError:
-                desk = _Desk(self.knowledge, USUAL_ROOM)
-            if (count := desk.bound.run(request, desk.bound.packed)) != FULL:
-                return desk, count
-            self._put_back(desk)
+                worker = _Worker(self.knowledge, USUAL_ROOM)
+            if (count := worker.bound.run(request, worker.bound.packed)) != FULL:
+                return worker, count
+            self._put_back(worker)
         rooms = _larger_rooms(texts, wanted)
         while True:
-            desk = _Desk(self.knowledge, next(rooms))
-            if (count := desk.bound.run(request, desk.bound.packed)) != FULL:
-                return desk, count
+            worker = _Worker(self.knowledge, next(rooms))
+            if (count := worker.bound.run(request, worker.bound.packed)) != FULL:
+                return worker, count
 
-    def _put_back(self, desk: "_Desk") -> None:
-        if desk.room is USUAL_ROOM:
-            self._idle.append(desk)
+    def _put_back(self, worker: "_Worker") -> None:
+        if worker.room is USUAL_ROOM:
+            self._idle.append(worker)
 
 
-class _Desk:
+class _Worker:
     """A workspace with the kernel tied to it, and the quickest views of its answers."""
 
     def __init__(self, knowledge: Knowledge, room: Room) -> None:

@@ -15,9 +15,9 @@ from ngramkit.batches import grouped
 from ngramkit.language.model import Model
 from ngramkit.native.hashing import mix
 from ngramkit.segmentation.alternatives import rank
+from ngramkit.segmentation.evidence import CASES, LENGTHS, NAMES
 from ngramkit.segmentation.ranking import Ranked
 from ngramkit.segmentation.search import segment_texts, tables_of
-from ngramkit.segmentation.weights import CASES, LENGTHS, NAMES
 from ngramkit.strings import Strings, gather
 from ngramkit.threads import in_threads
 from ngramkit.tokens.definition import normalize

@@ -51,24 +51,8 @@ def tune(
         loaded = replace(loaded, stored=loaded.stored._replace(manifest=manifest), is_cached=False)
     if not sources:
         raise NgramkitError("no text was given; name at least one file")
-    wanted = word_tuple(only) or TASKS
-    if unknown := [task for task in wanted if task not in TASKS]:
-        raise NgramkitError(f"--only {unknown[0]}: choose from {', '.join(TASKS)}")
-    given: dict[str, list[Rows]] = {task: [] for task in TASKS if task in wanted}
-    for file in pair_files:
-        rows = read_pairs(file, encoding)
-        if (task := task_of(rows)) not in given:
-            raise NgramkitError(f"{file}: its pairs are for `{task}`; add --only {task}, or leave the file out")
-        given[task].append(rows)
-    reading, rng = Reading(encoding, format, text_field), random.Random(0)
-    lines = []
-    for source in sources:
-        own = sampled(
-            (line for batch in read_lines([source], reading) for line in batch.to_list()),
-            MOST_BYTES // len(sources),
-            rng,
-        )
-        lines += own
+    given = _pairs_by_task(pair_files, word_tuple(only) or TASKS, encoding)
+    lines = _sample_of(sources, Reading(encoding, format, text_field))
     _check_text(loaded, lines, sources[0])
     with (
         drafting(Place.parse(output), [loaded.stored.folder, *sources, *pair_files], overwrite) as draft,
@@ -82,6 +66,26 @@ def tune(
             write_extra(draft.folder, manifest, kind, table)
         draft.publish(manifest)
     return tuner.measures
+
+
+def _pairs_by_task(pair_files: list[Place], wanted: Sequence[str], encoding: str) -> dict[str, list[Rows]]:
+    if unknown := [task for task in wanted if task not in TASKS]:
+        raise NgramkitError(f"--only {unknown[0]}: choose from {', '.join(TASKS)}")
+    given: dict[str, list[Rows]] = {task: [] for task in TASKS if task in wanted}
+    for file in pair_files:
+        rows = read_pairs(file, encoding)
+        if (task := task_of(rows)) not in given:
+            raise NgramkitError(f"{file}: its pairs are for `{task}`; add --only {task}, or leave the file out")
+        given[task].append(rows)
+    return given
+
+
+def _sample_of(sources: list[Place], reading: Reading) -> list[str]:
+    rng, lines = random.Random(0), []
+    for source in sources:
+        own = (line for batch in read_lines([source], reading) for line in batch.to_list())
+        lines += sampled(own, MOST_BYTES // len(sources), rng)
+    return lines
 
 
 def task_of(rows: Rows) -> str:
