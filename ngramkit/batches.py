@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 PART_BYTES = 1 << 17
 SMALLEST_PART = 1 / 4  # Of the usual size.
-MAX_TEXT_BYTES = 1 << 25  # Of one text. A search needs some 250 bytes of memory for each.
+MAX_TEXT_BYTES = 1 << 25  # Of one text. Ranking it takes some hundreds of bytes of memory for each.
 MAX_ARROW_BYTES = 2**31 - 1  # Strings and lists have 32-bit offsets.
 
 
