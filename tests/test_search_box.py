@@ -77,6 +77,8 @@ def test_a_title_and_empty_rows_change_nothing(here):
 def test_a_row_of_totals_is_no_query_and_a_thousands_point_is_refused(here):
     count(write_log("log.csv", {"pad": 9, "total": 2, "case": 4, "Total": 15}), "model")
     assert ngramkit.load("model").count_many(["pad", "total", "Total"]) == [9, 2, 0]
+    count(write_log("log.csv", {"pad": 9, "total": 9, "case": 4}), "tied")
+    assert ngramkit.load("tied").count_many(["pad", "total", "case"]) == [9, 9, 4]
     with pytest.raises(NgramkitError, match=r"line 2: its weight is '2\.000'.*no thousands separator"):
         count(write_log("log.csv", {"pad": "2.000"}), "other")
 

@@ -209,3 +209,8 @@ def test_json_lines_hold_the_segmentations():
         for shown, own in zip([row, *row["others"]], Segmenter().segmentations(text, 3), strict=True):
             assert (shown["words"], shown["offsets"]) == (own.words, [*map(list, own.offsets)])
             assert (shown["score"], shown["probability"]) == pytest.approx((own.score, own.probability))
+
+
+def test_a_very_long_text_is_respaced_in_whole_lines():
+    line = "$ echo done. Then we spendtoo much\n"  # Its second half is no line of code.
+    assert Segmenter().respace(line * 12_000) == line * 12_000

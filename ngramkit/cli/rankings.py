@@ -1,4 +1,4 @@
-"""The lines of `segment --top` and `segment --json`. They are made a column at a time, which is ten times quicker."""
+"""The lines of `segment --top` and `segment --json`. They are made a column at a time, for speed."""
 
 from collections.abc import Iterator
 from functools import lru_cache

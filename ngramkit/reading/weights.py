@@ -51,12 +51,13 @@ def _all_or_none(split: Split, field: Field, reading: Reading) -> Iterator[Weigh
 
 def weighted(records: Iterable[Record], reading: Reading) -> Iterator[Weighted]:
     total = 0
+    held: list[tuple[str, int]] = []  # A row that is the total, unless another follows.
     for batch in in_batches(records):
         kept = []
         for record in batch:
-            weight = _weight(record, reading)
-            if weight and not (weight == total and TOTAL.fullmatch(record.text)):
-                kept.append((f"{record.text}\n", weight))
+            if weight := _weight(record, reading):
+                kept += [*held, (f"{record.text}\n", weight)]
+                held = [kept.pop()] if weight == total and TOTAL.fullmatch(record.text) else []
                 total += weight
         weights = np.repeat(np.array([weight for _, weight in kept], np.int64), [text.count("\n") for text, _ in kept])
         yield Weighted("".join(text for text, _ in kept).encode(errors="replace"), weights)

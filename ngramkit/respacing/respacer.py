@@ -36,7 +36,7 @@ class Respacer:
 
     def many(self, texts: Strings) -> Strings:
         check_sizes(texts)
-        cuts = [cut for place in places_to_cut(texts) for cut in _start_of_sentence(texts.data, place)]
+        cuts = [cut for place in places_to_cut(texts) for cut in _cut_after(texts.data, place)]
         pieces, firsts = in_pieces(texts, cuts)
         work, size = self._run(pieces, keeps_doubts=False)
         output = work.output[:size]
@@ -66,10 +66,10 @@ class Respacer:
         return work, size
 
 
-def _start_of_sentence(data: Array, place: int) -> list[int]:
-    """Or else of a word, if one comes soon after a space. That gap is then left as it is."""
+def _cut_after(data: Array, place: int) -> list[int]:
+    """The start of a line that comes soon; or else of a sentence or a word, whose gap is then left as it is."""
     ahead = data[place : place + PIECE_BYTES // 2].tobytes()
-    found = re.search(rb"[a-z]\. (?=[A-Z])", ahead) or re.search(rb" (?=\S)", ahead)
+    found = re.search(rb"[\r\n]", ahead) or re.search(rb"[a-z]\. (?=[A-Z])", ahead) or re.search(rb" (?=\S)", ahead)
     return [place + found.end()] if found else []
 
 

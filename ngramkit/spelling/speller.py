@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 THRESHOLD = 0.3
-WRONG_CODE = 0.95  # About the share of mended codes that come out right.
+WRONG_CODE = 0.95  # The probability that `check` gives a mended code. It is not fitted.
 PART_BYTES = 1 << 14  # Of text, for one thread at a time.
 
 
