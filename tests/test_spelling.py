@@ -289,3 +289,8 @@ def test_a_known_misspelling_gets_its_own_word_unless_the_user_says_otherwise():
     assert {typo: speller.suggest(typo, 1)[0].word for typo in typos} == typos
     assert Speller(words=["collegue"], forbid=["restaurant"]).correct_many(["my collegue"]) == ["my collegue"]
     assert "restaurant" not in dict(Speller(words=["collegue"], forbid=["restaurant"]).suggest("resteraunt"))
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("restrant", "restaurant"), ("stiation", "situation")])
+def test_a_word_that_sounds_the_same_is_offered_beside_a_nearer_one(typed, meant):
+    assert meant in [suggestion.word for suggestion in Speller().suggest(typed)]

@@ -15,9 +15,9 @@ from ngramkit import NgramkitError, Segmenter, Speller
 from ngramkit.network import Network
 from ngramkit.respacing.weights import learned_of
 from ngramkit.segmentation.weights import weights_of
-from ngramkit.spelling import weights
+from ngramkit.spelling import knowledge, weights
+from ngramkit.spelling.company import AFTER, BEFORE, ITSELF, NAME, no_company
 from ngramkit.spelling.features import NAMES
-from ngramkit.spelling.knowledge import network_of
 from ngramkit.spelling.proofreading import EXAMPLES
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import copy_files, write_extra
@@ -25,6 +25,7 @@ from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.strings import Strings
 from ngramkit.tuning import fitting
+from ngramkit.tuning.company import tally_company, with_tallies
 from ngramkit.tuning.examples import examples_of
 from ngramkit.tuning.fitting import NONE_OF_THEM
 from ngramkit.tuning.material import sampled
@@ -76,9 +77,13 @@ def test_tuning_on_the_models_own_corpus_helps_on_fresh_text(made_up, here):
     ngramkit.tune(made_up / "corpus.txt", "again", model=made_up / "model", only=["correct", "segment"])
     ngramkit.merge(["tuned", made_up / "model"], "sum")
     ngramkit.train_errors([("ba", "pa")], "with-edits", model="tuned")
-    first = {name: network_of(ngramkit.load(name)).first for name in ("tuned", "again", "sum", "with-edits")}
-    assert all(np.allclose(layer, first["tuned"]) for layer in first.values())
-    assert not np.allclose(first["tuned"], network_of(ngramkit.load(made_up / "model")).first)
+    tuned, *copies, neutral = (
+        knowledge.weights_of(ngramkit.load(name)) for name in ("tuned", "again", "sum", "with-edits", made_up / "model")
+    )
+    assert all(np.allclose(copy.network.first, tuned.network.first) for copy in copies)
+    assert all(np.array_equal(copy.company, tuned.company) for copy in copies)
+    assert not np.allclose(tuned.network.first, neutral.network.first)
+    assert not neutral.company.any()
     assert np.array_equal(*(weights_of(ngramkit.load(name)) for name in ("tuned", "again")))
     assert Segmenter("sum").tables.weights["word"].tolist() == Segmenter("tuned").tables.weights["word"].tolist()
     assert np.array_equal(*(learned_of(ngramkit.load(name)).windows for name in ("tuned", "sum")))
@@ -155,7 +160,7 @@ def test_each_word_is_labelled_with_its_right_candidate():
     ]
     assert examples.right[-1] == NONE_OF_THEM
 
-    scores = fitting._forward(list(proofreader.knowledge.network), examples)[-1]
+    scores = fitting._forward(list(proofreader.knowledge.weights.network), examples)[-1]
     assert fitting._softmax(scores, examples.offsets)[0] == pytest.approx(rows["probability"], abs=1e-4)
 
 
@@ -172,6 +177,31 @@ def test_the_gradients_are_those_of_the_loss():
         assert slope * len(examples.right) == pytest.approx((gradient * direction).sum(), rel=1e-2)
 
 
+def test_a_words_case_and_company_are_counted():
+    speller = Speller()
+    lines = ["We left Hull near York. They saw her dog in Japan, and her cat."] * 20
+    tallies = tally_company(speller.proofreader, lines)
+    near, her, japan, they, unseen = speller.model.ids(["near", "her", "japan", "they", "table"])
+    assert tallies[near, [BEFORE, AFTER], NAME].tolist() == [20, 20]
+    assert tallies[her, BEFORE].tolist() == [40, 0, 0, 0]
+    assert not tallies[they].any()  # A capital that opens a sentence tells nothing.
+    company = with_tallies(no_company(), tallies)
+    assert company[near, AFTER, NAME] > 0 > company[her, AFTER, NAME]
+    assert company[japan, ITSELF, NAME] > 0 > company[her, ITSELF, NAME]
+    assert not company[unseen].any()
+    assert np.array_equal(with_tallies(company, no_company()), company)
+
+
+@pytest.mark.parametrize("table", [{"word": ["the"]}, {"word": ["the"], "other_before": [np.nan]}])
+def test_company_of_another_kind_is_refused(sample, here, table):
+    with drafting(Place.parse("odd"), [], overwrite=False) as draft:
+        manifest = copy_files(Stored.open(sample), draft.folder)
+        write_extra(draft.folder, manifest, "company", pa.table(table))
+        draft.publish(manifest)
+    with pytest.raises(NgramkitError, match="of another kind"):
+        Speller("odd")
+
+
 def test_a_sample_is_drawn_from_all_of_the_text():
     lines = sampled((f"{k:09}" for k in range(100_000)), 9000, random.Random(0))
     assert 800 < len(lines) <= 1000
@@ -182,7 +212,7 @@ def test_a_sample_is_drawn_from_all_of_the_text():
     "change", [{"input": "of_the_future"}, {"weights": [1.0]}, {"layer": 9}, {"weights": [np.nan] * 32}]
 )
 def test_weights_of_another_kind_are_refused(sample, here, change):
-    first, *rest = weights.as_table(fitting.by_chance(len(NAMES))).to_pylist()
+    first, *rest = weights.network_table(fitting.by_chance(len(NAMES))).to_pylist()
     with drafting(Place.parse("odd"), [], overwrite=False) as draft:
         manifest = copy_files(Stored.open(sample), draft.folder)
         write_extra(draft.folder, manifest, "weights", pa.Table.from_pylist([first | change, *rest]))

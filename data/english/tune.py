@@ -47,7 +47,7 @@ FOREIGN = "wikipedia-es.txt.zst", "laws-de.txt.zst"
 FOREIGN_LINES, FOREIGN_BYTES, SOURCE_BYTES = 150, 250_000, 900_000
 MARKUP = r":[\w:]+:(?=`)|`~[\w.]+\.|`"
 HEADER = "typed\tright"
-WEIGHTS = "segmenter", "windows", "first-look", "second-look", "weights"
+WEIGHTS = "segmenter", "windows", "first-look", "second-look", "weights", "company"
 
 Files = dict[str, list[str]]
 Gold = Callable[[str], list[str]]

@@ -25,9 +25,11 @@ from ngramkit.respacing.windows import SLOTS
 from ngramkit.segmentation import weights as segmenter_weights
 from ngramkit.segmentation.search import tables_of
 from ngramkit.spelling import weights as speller_weights
+from ngramkit.spelling.company import no_company
 from ngramkit.spelling.features import NAMES as SPELLING_FEATURES
 from ngramkit.spelling.knowledge import knowledge_of
 from ngramkit.spelling.proofreader import Proofreader
+from ngramkit.spelling.scores import Weights
 from ngramkit.tuning import gaps
 from ngramkit.tuning.cuts import LOW_FLOOR, fit_weights
 from ngramkit.tuning.damage import Damager
@@ -48,21 +50,26 @@ Tables = dict[str, pa.Table]  # By kind.
 
 def speller(given: list[Lesson], left_out: Iterable[str]) -> Iterator[Tables]:
     """Like the others, it gives the weights without each of those languages in turn."""
-    unfitted = by_chance(len(SPELLING_FEATURES))
+    unfitted = Weights(by_chance(len(SPELLING_FEATURES)), no_company())
     prepared = [
-        (lesson, knowledge_of(lesson.model, network=unfitted), training_pairs(*lesson[1:], seed))
+        (
+            lesson,
+            Proofreader(knowledge_of(lesson.model, weights=unfitted), lesson.model.settings),
+            training_pairs(*lesson[1:], seed),
+        )
         for seed, lesson in enumerate(given)
     ]
     for language in left_out:
         network = None
         for epochs in FIRST_EPOCHS, EPOCHS:  # A word's context is what was chosen before it, which the first fit gives.
+            weights = unfitted._replace(network=network or unfitted.network)
             parts = [
-                examples_of(pairs, Proofreader(known.with_network(network or unfitted), lesson.model.settings))
-                for lesson, known, pairs in prepared
+                examples_of(pairs, proofreader.with_weights(weights))
+                for lesson, proofreader, pairs in prepared
                 if lesson.language != language
             ]
             network = fit(Examples.joined(parts), network, epochs=epochs)
-        yield {"weights": speller_weights.as_table(network)}
+        yield {"weights": speller_weights.network_table(network)}
 
 
 def strings_for(model: Model) -> int:

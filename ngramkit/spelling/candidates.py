@@ -14,7 +14,7 @@ from ngramkit.locales.settings import COMMONEST_IN_COMPOUND
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
 from ngramkit.spelling.context import word_after, word_before
-from ngramkit.spelling.edits import LONGEST_WORD
+from ngramkit.spelling.edits import LONGEST_WORD, STEP
 from ngramkit.spelling.nearby import Breadth, Search, Typed, find_nearby, read_word, typing_log_prob
 from ngramkit.spelling.tables import CONFUSIONS, NO_ENTRY, Dictionary
 from ngramkit.spelling.words import CAPITALISED, ONE_SPACE, Text, lexicon_entry
@@ -140,10 +140,10 @@ def add_confusions(dictionary: Dictionary, language: Language, words: Array, i: 
         other = dictionary.confusions[k]
         if other.entry == NO_ENTRY:
             break
-        row = rows[other.entry]
+        row, channel = rows[other.entry], STEP * other.steps
         fit = link(language, before, row.word)[0] + link(language, row.word, after)[0]
-        if row.log_prob + other.channel + fit > floor:
-            _set_single(dictionary, out[count], EDIT, other.entry, other.distance, other.channel)
+        if row.log_prob + channel + fit > floor:
+            _set_single(dictionary, out[count], EDIT, other.entry, other.distance, channel)
             count += 1
     return count
 

@@ -6,6 +6,7 @@ from ngramkit.arrays import Array
 from ngramkit.language.bigrams import LOWEST_FEATURE, Language, link
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING, find
+from ngramkit.spelling.company import kind_after, kind_before
 from ngramkit.spelling.words import CAPITALISED, EDGE, SENTENCE_END
 from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
 
@@ -18,6 +19,8 @@ class Neighbours(NamedTuple):
     beyond: int
     bigram_before: int
     bigram_after: int
+    kind_before: int  # See `company`.
+    kind_after: int
 
 
 @helper
@@ -26,9 +29,11 @@ def neighbours_of(language: Language, words: Array, first: int, last: int) -> Ne
     before, after = word_before(words, first), word_after(words, last)
     earlier = word_before(words, first - 1) if before > BOUNDARY else UNKNOWN
     beyond = word_after(words, last + 1) if after > BOUNDARY else UNKNOWN
-    if not language.has_trigrams:
-        return Neighbours(before, after, beyond, MISSING, MISSING)
-    return Neighbours(before, after, beyond, link(language, earlier, before)[1], link(language, after, beyond)[1])
+    bigram_before = link(language, earlier, before)[1] if language.has_trigrams else MISSING
+    bigram_after = link(language, after, beyond)[1] if language.has_trigrams else MISSING
+    return Neighbours(
+        before, after, beyond, bigram_before, bigram_after, kind_before(words, first), kind_after(words, last)
+    )
 
 
 @helper

@@ -51,7 +51,7 @@ def letter_bit(letter: int) -> int:
 
 @helper
 def find_buckets(index: Deletes, key: Array, start: int, length: int, deleted: int, found: Array) -> int:
-    """List the buckets of the remnants of `key[start:start + length]` that lack two letters, or else one or none.
+    """List the buckets of the remnants of `key[start:start + length]` that lack two letters, or else up to `deleted`.
 
     Return how many there are.
     """
@@ -62,7 +62,7 @@ def find_buckets(index: Deletes, key: Array, start: int, length: int, deleted: i
     if deleted < 2:
         found[0] = _bucket(packed, buckets)
         count = 1
-    for second in range(size):
+    for second in range(size if deleted else 0):
         shorter = _without(packed, second)
         for first in range(second if deleted == 2 else 1):
             found[count] = _bucket(_without(shorter, first) if deleted == 2 else shorter, buckets)

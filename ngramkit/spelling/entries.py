@@ -9,7 +9,7 @@ from ngramkit.arrays import Array, read_only
 from ngramkit.language.model import Model
 from ngramkit.native.jit import kernel
 from ngramkit.spelling.deletes import SET_BITS, build_deletes, letter_bit
-from ngramkit.spelling.edits import COMMON_LETTERS, EDGE, EDGE_LETTER, LONGEST_WORD, Rules, build_edits, plain
+from ngramkit.spelling.edits import COMMON_LETTERS, EDGE, EDGE_LETTER, LONGEST_WORD, STEP, Rules, build_edits, plain
 from ngramkit.spelling.keyboard import neighbouring_keys
 from ngramkit.spelling.nearby import NEAR, Breadth, Search, find_nearby, read_word, typing_log_prob
 from ngramkit.spelling.sounds import sound_key, sound_out, sounds_of
@@ -174,4 +174,4 @@ def _find_all(
         for k in range(find_nearby(entries, search, typed, own + i, breadth) if typed.size else 0):
             near, found = search.found[k], out[i * breadth.most + k]
             found.entry, found.distance = near.entry, near.distance
-            found.channel = typing_log_prob(entries, search, typed, near.entry)
+            found.steps = int(typing_log_prob(entries, search, typed, near.entry) / STEP)

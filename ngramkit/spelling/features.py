@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.language.bigrams import Language, link
+from ngramkit.language.bigrams import Language, link, unigram
 from ngramkit.native.bits import popcount
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
 from ngramkit.spelling.candidates import JOIN, KEEP, SPLIT, is_closed
-from ngramkit.spelling.context import Neighbours, trigram_gain, word_after, word_before
+from ngramkit.spelling.company import AFTER, BEFORE, ITSELF, NAME, OTHER, lift
+from ngramkit.spelling.context import Neighbours, trigram_gain
 from ngramkit.spelling.deletes import SET_MASK
 from ngramkit.spelling.edits import COMMON_LETTERS
 from ngramkit.spelling.nearby import Search, Typed
@@ -46,11 +47,12 @@ OF_THE_WORD = [
     *("is_capitalised", "is_name", "is_in_capitals", "is_mixed_case"),  # Its case.
     *("is_alone", "opens_text", "ends_text", "is_hyphenated", "after_punctuation", "before_punctuation"),  # Its place.
     *("capital_before", "capital_after", "unknown_before", "unknown_after", "doubt_before", "doubt_after"),
-    *("typed_fit", "typed_pairs"),  # How it fits its neighbours.
+    *("rarity_before", "rarity_after", "typed_fit", "typed_pairs"),  # How it fits its neighbours.
 ]
 OF_THE_CANDIDATE = [
     *("is_keep", "is_split", "is_join", "log_prob", "gain", "is_rare", "overshadowed", "recurs"),  # Its words.
     *("fit_before", "fit_after", "pair_before", "pair_after", "trigrams", "gain_in_context", "behind_best"),
+    *("company_before", "company_after", "company_gain", "usual_case"),
     *("channel", "distance", "growth", "stray_letters", "lacking_letters"),  # How far it is from what was typed.
     *("shared_start", "shared_end", "same_start", "same_end", "is_longer_at_end", "is_at_capital"),  # Where.
     *("same_first_sound", "same_sounds", "is_swap", "is_beside_key", "is_doubling", "is_of_vowels", "is_like_sound"),
@@ -63,6 +65,7 @@ FEATURES = records(**dict.fromkeys(NAMES, np.float64))
 
 PRIOR_WORDS = 3  # Added to a text's length, so that a short one's rates stay low.
 ENDINGS_SCALE = 10_000
+UNCOMMON, MOST_RARITY = -4.5, 2.0  # A word's rarity is how far its log probability is below the first.
 LONG_TEXT, LONG_WORD, SHORT_WORD, MANY = 100, 16, 3, 6  # Past these, more tells nothing.
 
 
@@ -85,7 +88,9 @@ def describe_text(dictionary: Dictionary, language: Language, noise: Noise, word
 
 
 @helper
-def describe_word(dictionary: Dictionary, words: Array, i: int, typed: Typed, out: Any) -> None:
+def describe_word(
+    dictionary: Dictionary, language: Language, around: Neighbours, words: Array, i: int, typed: Typed, out: Any
+) -> None:
     word, gap_after = words[i], words[i + 1].gap
     out.typed_log_prob = max(word.log_prob, dictionary.rarest - 1)
     out.above_rarest = out.typed_log_prob - dictionary.rarest
@@ -109,12 +114,19 @@ def describe_word(dictionary: Dictionary, words: Array, i: int, typed: Typed, ou
     out.capital_after = has_after and words[i + 1].case != SMALL
     out.doubt_before = has_before and not words[i - 1].is_right
     out.doubt_after = has_after and not words[i + 1].is_right
-    out.unknown_before, out.unknown_after = word_before(words, i) == UNKNOWN, word_after(words, i) == UNKNOWN
+    out.unknown_before, out.unknown_after = around.before == UNKNOWN, around.after == UNKNOWN
+    out.rarity_before = _rarity(language, around.before) if has_before else 0.0
+    out.rarity_after = _rarity(language, around.after) if has_after else 0.0
+
+
+@helper
+def _rarity(language: Language, word: int) -> float:
+    return MOST_RARITY if word == UNKNOWN else min(max(UNCOMMON - unigram(language, word), 0.0), MOST_RARITY)
 
 
 @helper
 def describe_fit(
-    dictionary: Dictionary, language: Language, around: Neighbours, word: Any, candidate: Any, out: Any
+    dictionary: Dictionary, language: Language, company: Array, around: Neighbours, word: Any, candidate: Any, out: Any
 ) -> float:
     """The candidate's words, and how they fit their neighbours. Return their log probability there, less a constant."""
     rows, first, last = dictionary.entries.rows, word.id, word.id
@@ -125,6 +137,12 @@ def describe_fit(
         first, last = rows[candidate.entries[0]].word, rows[candidate.entries[candidate.pieces - 1]].word
         out.is_rare = candidate.entries[0] >= dictionary.entries.in_lexicon
         out.overshadowed = rows[candidate.entries[0]].overshadowed
+    if word.gap < SENTENCE_END:
+        as_name = lift(company, first, ITSELF, NAME) - lift(company, first, ITSELF, OTHER)
+        out.usual_case = -as_name if word.case == SMALL else as_name
+    if word.case == SMALL:
+        out.company_before = lift(company, first, BEFORE, around.kind_before)
+        out.company_after = lift(company, last, AFTER, around.kind_after)
     out.fit_before, pair_before = link(language, around.before, first)
     out.fit_after, pair_after = link(language, last, around.after)
     out.pair_before, out.pair_after = pair_before != MISSING, pair_after != MISSING
@@ -230,6 +248,7 @@ def describe_rivalry(candidates: Array, count: int, features: Array, first: int)
     for k in range(count):
         out = features[first + k]
         out.gain_in_context = _bounded(candidates[k].score - candidates[0].score)
+        out.company_gain = out.company_before + out.company_after - keep.company_before - keep.company_after
         out.behind_best = _bounded(best - candidates[k].score - candidates[k].channel)
 
 

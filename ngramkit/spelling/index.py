@@ -11,6 +11,7 @@ from ngramkit.language.bigrams import LOWEST_FEATURE, tail_of
 from ngramkit.language.model import Model
 from ngramkit.locales.settings import ANY_ENDING, Settings
 from ngramkit.spelling.deletes import build_deletes
+from ngramkit.spelling.edits import STEP
 from ngramkit.spelling.entries import (
     MOST_WITH_RARE,
     NEAR_PREFIX,
@@ -112,7 +113,7 @@ def _numbered(words: list[str]) -> WordTable:
 def _overshadowed(entries: Entries, lexicon: Listed, rare: Listed) -> Array:
     """How much likelier each rare word is as a slip for a word of the lexicon. The web's typos stand out by it."""
     found = nearby_all(rare.words, len(lexicon.words), entries, ONE_EDIT)
-    as_slips = np.where(found["entry"] >= 0, entries.rows["log_prob"][found["entry"]] + found["channel"], -np.inf)
+    as_slips = np.where(found["entry"] >= 0, entries.rows["log_prob"][found["entry"]] + STEP * found["steps"], -np.inf)
     ratios: Array = np.maximum(as_slips.max(axis=1) - rare.log_probs, LEAST_OVERSHADOWED)
     return ratios
 
@@ -120,7 +121,7 @@ def _overshadowed(entries: Entries, lexicon: Listed, rare: Listed) -> Array:
 def _confusions(entries: Entries, lexicon: Listed, regional: set[str]) -> Array:
     """For each word of the lexicon, the others that are likeliest to come out as it. Regional spellings never are."""
     found = nearby_all(lexicon.words, 0, entries, CONFUSED)
-    odds = lexicon.log_probs[found["entry"]] + found["channel"] - lexicon.log_probs[:, None]
+    odds = lexicon.log_probs[found["entry"]] + STEP * found["steps"] - lexicon.log_probs[:, None]
     is_regional = np.array([word in regional for word in lexicon.words], bool)
     usable = (
         (found["entry"] >= 0) & (odds >= UNLIKELIEST_CONFUSION) & ~(is_regional[:, None] & is_regional[found["entry"]])

@@ -8,20 +8,20 @@ from ngramkit.cache.folder import short_hash
 from ngramkit.language.bigrams import language_of
 from ngramkit.language.letters import letters_of
 from ngramkit.language.model import Model
-from ngramkit.network import Network
 from ngramkit.spelling.guards import signs
 from ngramkit.spelling.proofreading import Knowledge
+from ngramkit.spelling.scores import Weights
 from ngramkit.spelling.tables import Dictionary
 from ngramkit.tokens.folding import characters
 
 
 def knowledge_of(
-    model: Model, added: Sequence[str] = (), forbidden: Sequence[str] = (), network: Network | None = None
+    model: Model, added: Sequence[str] = (), forbidden: Sequence[str] = (), weights: Weights | None = None
 ) -> Knowledge:
     dictionary = dictionary_of(model, added, forbidden)
-    network = network_of(model) if network is None else frozen(network)
+    weights = weights_of(model) if weights is None else frozen(weights)
     own_signs = signs(model.settings.unspaced_scripts)
-    return Knowledge(characters(), own_signs, model.words, language_of(model), letters_of(model), dictionary, network)
+    return Knowledge(characters(), own_signs, model.words, language_of(model), letters_of(model), dictionary, weights)
 
 
 def dictionary_of(model: Model, added: Sequence[str], forbidden: Sequence[str]) -> Dictionary:
@@ -36,12 +36,12 @@ def dictionary_of(model: Model, added: Sequence[str], forbidden: Sequence[str]) 
     return unflattened(Dictionary, model.derived(f"spelling{own[:1]}", build, own))
 
 
-def network_of(model: Model) -> Network:
+def weights_of(model: Model) -> Weights:
     """The weights are copied to the cache only so that a query need not load Arrow."""
 
     def build(model: Model) -> Arrays:
-        from ngramkit.spelling.weights import stored_network
+        from ngramkit.spelling.weights import stored_weights
 
-        return flattened(stored_network(model.stored))
+        return flattened(stored_weights(model))
 
-    return unflattened(Network, model.derived("weights", build))
+    return unflattened(Weights, model.derived("weights", build))

@@ -7,7 +7,7 @@ import numpy as np
 from ngramkit.cache.bundles import frozen
 from ngramkit.language.model import Model, load
 from ngramkit.locales.word_lists import NAMES
-from ngramkit.spelling.edits import DOUBLING
+from ngramkit.spelling.edits import DOUBLING, STEP
 from ngramkit.spelling.entries import ONE_EDIT, all_rules, commonest_words, entries_of, listed_of, nearby_all
 from ngramkit.spelling.nearby import NEAR, Breadth
 from ngramkit.spelling.variants import mere_variants
@@ -33,17 +33,12 @@ def clean_words(model: Model) -> tuple[set[str], set[str]]:
 
 def counted_typos(model: Model) -> set[str]:
     """The model's words that it takes for its corpus's typos."""
-    return _rare_typos(model, _Counted(model)) | logged_typos(model)
+    counted = _Counted(model)
+    return _rare_typos(model, counted) | (_repeated_typos(model, counted) if model.stored.manifest.weighted else set())
 
 
 def logged_typos(model: Model) -> set[str]:
-    """A log repeats its typos, so they are not rare. But its language lacks them, and a commoner word is near."""
-    if not model.stored.manifest.weighted:
-        return set()
-    counted = _Counted(model)
-    suspects = [word for word in _not_in_language(model, counted.count_of) if len(word) > SHORT]
-    nearest = counted.commonest_near(suspects, ONE_EDIT._replace(beam=np.inf))
-    return {word for word in suspects if nearest[word] >= LOGGED_TYPO_RATIO * counted.count_of[word]}
+    return _repeated_typos(model, _Counted(model)) if model.stored.manifest.weighted else set()
 
 
 class _Counted:
@@ -58,7 +53,8 @@ class _Counted:
     def commonest_near(self, words: list[str], breadth: Breadth) -> dict[str, int]:
         """For each, the count of the commonest word that is one edit away, or two likely ones."""
         found = nearby_all(words, len(self._counts), self._entries, breadth)
-        is_near = (found["distance"] == 1) | ((found["distance"] > 1) & (found["channel"] >= 2 * DOUBLING - 0.1))
+        is_likely = STEP * found["steps"] >= 2 * DOUBLING - 0.1
+        is_near = (found["distance"] == 1) | ((found["distance"] > 1) & is_likely)
         counts = np.where(is_near, self._counts[found["entry"]], 0).max(axis=1, initial=0)
         return dict(zip(words, counts.tolist(), strict=True))
 
@@ -73,6 +69,13 @@ def _rare_typos(model: Model, counted: _Counted) -> set[str]:
         word for word in rare if nearest[word] >= rare[word] * (TYPO_RATIO if len(word) > SHORT else SHORT_TYPO_RATIO)
     }
     return typos.union(mere_variants(counted.count_of, rare_count, model.settings))
+
+
+def _repeated_typos(model: Model, counted: _Counted) -> set[str]:
+    """A log repeats its typos, so they are not rare. But its language lacks them, and a commoner word is near."""
+    suspects = [word for word in _not_in_language(model, counted.count_of) if len(word) > SHORT]
+    nearest = counted.commonest_near(suspects, ONE_EDIT._replace(beam=np.inf))
+    return {word for word in suspects if nearest[word] >= LOGGED_TYPO_RATIO * counted.count_of[word]}
 
 
 def _not_in_language(model: Model, count_of: dict[str, int]) -> list[str]:

@@ -1,8 +1,8 @@
 """The entries that a typed word may stand for.
 
-The words within one edit are met first, then those of the lexicon within two, and if none of them is plausible, the
-words that sound alike. A rough guess at log p(word) + log p(typed | word) keeps a few, and only those meet
-the error model. Its constants decide what is considered, and never what is chosen.
+The words within one edit are met first, then those that sound the same, then those of the lexicon within two edits,
+and if none of them is plausible, those that sound alike. A rough guess at log p(word) + log p(typed | word) keeps a
+few, and only those meet the error model. Its constants decide what is considered, and never what is chosen.
 """
 
 from typing import Any, NamedTuple
@@ -34,14 +34,16 @@ class Breadth(NamedTuple):
     most: int
     beam: float
     reach: int  # In edits. Past NEAR, words are found by their sound.
-    enough: float = 0.0  # If an entry within one edit has this rough score, the rest are not sought.
+    enough: float = 0.0  # Once an entry has this rough score, neither rare words nor second edits are sought.
 
 
 class _Round(NamedTuple):
     deletes: Deletes
+    is_by_sound: bool
     deleted: int  # Letters, from the typed word.
     fewest_edits: int  # Of an entry that no earlier round has met.
     most_edits: int
+    enough: float  # It is skipped if an entry with this rough score has been found.
 
 
 class Typed(NamedTuple):
@@ -77,7 +79,7 @@ class Search(NamedTuple):
             places=np.zeros(len(entries.sounds), np.int64),
             buckets=np.zeros(MOST_REMNANTS, np.int32),
             met=np.zeros(size, np.uint8),
-            meetings=np.empty(4 * size, np.int32),  # Each of four rounds may meet an entry again.
+            meetings=np.empty(5 * size, np.int32),  # Each of five rounds may meet an entry again.
             hopefuls=np.empty(size, NEARBY),
             found=np.zeros(most + 1, NEARBY),
         )
@@ -114,19 +116,19 @@ def find_nearby(entries: Entries, search: Search, typed: Typed, own: int, breadt
     letters = search.grid.typed
     _mark_places(search, typed)
     count = met = 0
+    farthest = min(FAR, typed.size // 2 + 1)
     # What each round finds lets the next skip most of its own.
     for round in (
-        _Round(entries.near, deleted=1, fewest_edits=1, most_edits=min(NEAR, breadth.reach)),
-        _Round(entries.rare, deleted=1, fewest_edits=1, most_edits=1),
-        _Round(entries.near, deleted=2, fewest_edits=2, most_edits=NEAR),
-        _Round(entries.far, deleted=1, fewest_edits=NEAR + 1, most_edits=min(FAR, typed.size // 2 + 1)),
+        _Round(entries.near, False, deleted=1, fewest_edits=1, most_edits=min(NEAR, breadth.reach), enough=0.0),
+        _Round(entries.rare, False, deleted=1, fewest_edits=1, most_edits=1, enough=breadth.enough),
+        _Round(entries.far, True, deleted=0, fewest_edits=2, most_edits=min(NEAR + 1, breadth.reach), enough=0.0),
+        _Round(entries.near, False, deleted=2, fewest_edits=2, most_edits=NEAR, enough=breadth.enough),
+        _Round(entries.far, True, deleted=1, fewest_edits=NEAR + 1, most_edits=farthest, enough=PLAUSIBLE),
     ):
-        is_by_sound = round.fewest_edits > NEAR
-        enough = PLAUSIBLE if is_by_sound else breadth.enough
-        is_settled = round.fewest_edits > 1 and count > 0 and search.found[0].rough >= enough
+        is_settled = count > 0 and search.found[0].rough >= round.enough
         if is_settled or round.fewest_edits > min(round.most_edits, breadth.reach):
-            break
-        if is_by_sound:
+            continue
+        if round.is_by_sound:
             buckets = find_buckets(round.deletes, search.sounds, 0, typed.sounds, round.deleted, search.buckets)
         else:
             buckets = find_buckets(round.deletes, letters, 1, typed.size, round.deleted, search.buckets)

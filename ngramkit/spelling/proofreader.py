@@ -7,6 +7,7 @@ import numpy as np
 
 from ngramkit.arrays import Array
 from ngramkit.batches import check_sizes
+from ngramkit.cache.bundles import frozen
 from ngramkit.locales.settings import Settings
 from ngramkit.native.jit import Bound, interpretable
 from ngramkit.spelling.proofreading import (
@@ -19,6 +20,7 @@ from ngramkit.spelling.proofreading import (
     Workspace,
     proofread,
 )
+from ngramkit.spelling.scores import Weights
 from ngramkit.strings import END_OF_TEXT, MAX_ASCII, SURROGATES, Strings
 from ngramkit.tokens.definition import LIGATURES, normalize_text
 
@@ -42,6 +44,9 @@ class Proofreader:
         self.knowledge, self.settings = knowledge, settings
         self._idle: list[_Worker] = []  # Batches run in new threads, so these are not kept by thread.
 
+    def with_weights(self, weights: Weights) -> "Proofreader":
+        return Proofreader(self.knowledge._replace(weights=frozen(weights)), self.settings)
+
     def one(self, text: str, wanted: int) -> list[Answer]:
         worker, count = self._run(wanted, _encoded(text, self.settings) + END)
         answers = [
@@ -52,7 +57,7 @@ class Proofreader:
         return answers
 
     def many(self, texts: Strings, wanted: int) -> Answers:
-        worker, count = self._run(wanted, _encoded_all(texts, self.settings))
+        worker, count = self._run(wanted, encoded_all(texts, self.settings))
         rows = worker.workspace.answers[:count].copy()
         offsets = np.append(0, rows["spelling_end"]).astype(np.int64)
         spellings = Strings(worker.workspace.spellings[: offsets[-1]].copy(), offsets)
@@ -111,7 +116,7 @@ def _encoded(text: str, settings: Settings) -> bytes:
     return text.encode("utf-8", SURROGATES) + NORMAL + normal.encode("utf-8", SURROGATES)
 
 
-def _encoded_all(texts: Strings, settings: Settings) -> bytes:
+def encoded_all(texts: Strings, settings: Settings) -> bytes:
     if settings.changes_tokens or texts.data.max(initial=0) > MAX_ASCII:
         return b"".join(_encoded(text, settings) + END for text in texts.to_list())
     return np.insert(texts.data, texts.offsets[1:], END_OF_TEXT).tobytes()

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngramkit.arrays import Array, records
-from ngramkit.cache.bundles import frozen
 from ngramkit.language.bigrams import Language
 from ngramkit.language.letters import Letters
 from ngramkit.language.scoring import lower_ascii
 from ngramkit.native.jit import Packed, helper, kernel
-from ngramkit.network import Activations, Network
+from ngramkit.network import Activations
 from ngramkit.spelling.candidates import (
     CANDIDATE,
     EDIT,
@@ -39,7 +38,7 @@ from ngramkit.spelling.features import (
     recurs,
 )
 from ngramkit.spelling.nearby import Search, read_word
-from ngramkit.spelling.scores import score_candidates
+from ngramkit.spelling.scores import Weights, score_candidates
 from ngramkit.spelling.suspects import ALONE, IN_CONTEXT, Noise, noise_of, search_for, weigh_as_typed
 from ngramkit.spelling.tables import CONFUSIONS, Dictionary
 from ngramkit.spelling.words import BLANK, WORD, Text, Tokenizing, look_up, read_words
@@ -79,10 +78,7 @@ class Knowledge(NamedTuple):
     language: Language
     letters: Letters
     dictionary: Dictionary
-    network: Network
-
-    def with_network(self, network: Network) -> "Knowledge":
-        return self._replace(network=frozen(network))
+    weights: Weights
 
 
 class Room(NamedTuple):
@@ -141,7 +137,7 @@ def proofread(request: Array, packed: Packed[tuple[Knowledge, Workspace]]) -> in
     wanted = request[0] | request[1] << 8
     at, number, answers = WANTED_BYTES, 0, 0
     while at < len(request):
-        text, at = _next_text(request, at, work.normal)
+        text, at = next_text(request, at, work.normal)
         count = _take_first_look(known, work, text, wanted)
         if count == FULL:
             return FULL
@@ -153,7 +149,7 @@ def proofread(request: Array, packed: Packed[tuple[Knowledge, Workspace]]) -> in
             if size > 1:
                 row = answers if wanted == EXAMPLES else 0
                 _describe(known, work, text, noise, i, size, row)
-                score_candidates(known.network, work.activations, work.feature_matrix, row, candidates, size)
+                score_candidates(known.weights.network, work.activations, work.feature_matrix, row, candidates, size)
                 best = choose(word, noise, candidates, size)
             as_typed = candidates[0].score
             for k in range(_how_many_to_show(wanted, size, best)):
@@ -203,7 +199,7 @@ def _how_many_to_show(wanted: int, candidates: int, best: int) -> int:
 
 
 @helper
-def _next_text(request: Array, start: int, normal: Array) -> tuple[Text, int]:
+def next_text(request: Array, start: int, normal: Array) -> tuple[Text, int]:
     """The text that begins there, with its normal form copied out; and where the next begins."""
     end = start
     while request[end] < END_OF_TEXT:
@@ -242,13 +238,13 @@ def _describe(known: Knowledge, work: Workspace, text: Text, noise: Noise, i: in
             work.feature_matrix[k, j] = 0.0
     typed = read_word(dictionary.entries, work.search, text.normal, word.normal_start, word.normal_end)
     describe_text(dictionary, language, noise, word, features[row])
-    describe_word(dictionary, words, i, typed, features[row])
     around = neighbours_of(language, words, i, i)
+    describe_word(dictionary, language, around, words, i, typed, features[row])
     for k in range(size):
         candidate, out = work.candidates[k], features[row + k]
         if candidate.kind == JOIN:  # It is last.
             around = neighbours_of(language, words, i, i + 1)
-        candidate.score = describe_fit(dictionary, language, around, word, candidate, out)
+        candidate.score = describe_fit(dictionary, language, known.weights.company, around, word, candidate, out)
         out.recurs = recurs(dictionary.entries, words, i, noise.words, candidate)
         if candidate.kind == EDIT:
             describe_edit(dictionary.entries, work.search, typed, word, candidate, out)

@@ -1,9 +1,18 @@
 """Step three: each candidate's score. It is a natural logarithm of odds, against the word's being none of them."""
 
+from typing import NamedTuple
+
 from ngramkit.arrays import Array
 from ngramkit.native.jit import helper
 from ngramkit.network import Activations, Network, score_row, share_row
 from ngramkit.spelling.features import SHARED
+
+
+class Weights(NamedTuple):
+    """What `tune` learns."""
+
+    network: Network
+    company: Array
 
 
 @helper

@@ -122,10 +122,11 @@ class Speller:
         return [doubts for part in each_part(self._doubts, Strings.of(texts), PART_BYTES) for doubts in part]
 
     def _doubts(self, texts: Strings) -> list[list[Doubt]]:
-        doubts: list[list[Doubt]] = [[] for _ in range(texts.size)]
-        for number, change, as_typed in self._changes(texts.to_list(), texts):
+        typed = texts.to_list()
+        doubts: list[list[Doubt]] = [[] for _ in typed]
+        for number, change, as_typed in self._changes(typed, texts):
             doubts[number].append(Doubt(change, 1 - as_typed))
-        return [*map(self._with_codes, texts.to_list(), doubts)]
+        return [*map(self._with_codes, typed, doubts)]
 
     def _with_codes(self, text: str, doubts: list[Doubt]) -> list[Doubt]:
         if not self._codes:

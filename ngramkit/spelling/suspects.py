@@ -25,7 +25,7 @@ from ngramkit.tokens.folding import POINT_MASK
 from ngramkit.tokens.vocabulary import UNKNOWN, find_word, word_key
 
 IN_CONTEXT = Breadth(most=20, beam=3.5, reach=FAR)
-ALONE = Breadth(most=8, beam=2.5, reach=FAR, enough=-6.5)  # With no context, a candidate has less to gain.
+ALONE = Breadth(most=8, beam=2.5, reach=FAR, enough=-7.5)  # With no context, a candidate has less to gain.
 SPLIT_BEAM = 2.5  # Below the best nearby entry.
 HOPELESS = -13.0  # With no candidate that scores this, a split may hold a slip.
 UNKNOWN_SHARE = -2.0  # About one word in a hundred is new to a model.

@@ -14,16 +14,16 @@ ENTRY = records(
     word=np.int32,  # Its id in the model.
     log_prob=np.float32,
     start=np.int32,  # Of its letters.
-    length=np.int32,
     outline=np.int32,
     sound=np.int32,
     overshadowed=np.float32,  # For a rare word: how much likelier, in log10, it is as a slip for one of the lexicon.
     first_sound=np.uint16,
+    length=np.int8,
     accents=np.int8,  # Letters that have any.
     is_offered=np.bool_,
     is_users=np.bool_,
 )
-CONFUSION = records(entry=np.int32, channel=np.float32, distance=np.int32)
+CONFUSION = records(entry=np.int32, steps=np.int16, distance=np.int16)  # The error model's score is in STEPs.
 CONFUSIONS = 8  # Places for each entry of the lexicon.
 NO_ENTRY, FORBIDDEN, LOGGED_TYPO = -1, -2, -3  # Either of the last two is always corrected.
 

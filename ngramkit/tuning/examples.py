@@ -15,7 +15,7 @@ from ngramkit.spelling.proofreading import CHANGES, EXAMPLES
 from ngramkit.spelling.speller import THRESHOLD
 from ngramkit.strings import Strings
 from ngramkit.tokens.definition import TOKEN, pattern
-from ngramkit.tuning.fitting import NONE_OF_THEM, Examples
+from ngramkit.tuning.fitting import NONE_OF_THEM, Examples, loss
 from ngramkit.tuning.material import Pair
 
 PAIRS_AT_ONCE = 500
@@ -78,6 +78,10 @@ def meant_by_start(typed: str, right: str, settings: Settings) -> dict[int, Mean
         elif words and (len(own) == 1 or "".join(given[first:stop]) == words[0]):
             meant[own[0].start()] = Meant(own[-1].end(), " ".join(words))
     return meant
+
+
+def loss_on(proofreader: Proofreader, pairs: Sequence[Pair]) -> float:
+    return loss(proofreader.knowledge.weights.network, examples_of(pairs, proofreader))
 
 
 def fixed_and_broken(proofreader: Proofreader, pairs: Sequence[Pair]) -> tuple[float, float]:

@@ -4,6 +4,7 @@ import random
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from ngramkit.language.model import Model
 from ngramkit.spelling.lexicon import clean_words
@@ -52,23 +53,33 @@ def fold_of(text: str, folds: int) -> int:
 
 def training_pairs(model: Model, lines: Sequence[str], given: Sequence[Sequence[Pair]], seed: int = 0) -> list[Pair]:
     """The lines as passages, some with errors; and the pairs that are given, which come in lists."""
+    return [pair for pairs in training_pairs_by_part(model, [lines], given, seed) for pair in pairs]
+
+
+def training_pairs_by_part(
+    model: Model, parts: Sequence[Sequence[str]], given: Sequence[Sequence[Pair]], seed: int = 0
+) -> list[list[Pair]]:
+    """Those of each part of the lines, and last the given ones."""
     misspellings = [
         (normalize(typed), normalize(right)) for pairs in given for typed, right in pairs if _is_word(typed + right)
     ]
-    counts = Counter(word for words in surveyed(model, lines) for word in words)
+    counts = Counter(word for words in surveyed(model, [*chain(*parts)]) for word in words)
     real_words = set(model.first_spellings(REAL_WORDS))
     typos = {typed for typed, _ in misspellings} - (clean_words(model)[0] if misspellings else set())
     typist = Typist(counts, _with_rates(model, misspellings, typos), real_words, seed, model.settings)
-    made = [(typist.typed(text, share), text) for text, share in passages(lines, typist.random)]
-    for pairs in given:
-        lone = [pair for pair in pairs if _is_word("".join(pair))]
-        made += _share_of(lone, LONE_WORDS, typist.random)
-        phrases = [pair for pair in pairs if not _is_word("".join(pair))]
-        words = sum(len(right.split()) for _, right in phrases)
-        for typed, right in _share_of(phrases, len(phrases) * WORDS_IN_PAIRS // max(words, 1), typist.random):
-            made += [(typed, right), (right, right)]  # Without the second, all such text would seem to have errors.
+    made = [[(typist.typed(text, share), text) for text, share in passages(lines, typist.random)] for lines in parts]
+    made.append([pair for pairs in given for pair in _drawn_from(pairs, typist.random)])
     # Clean text has a few of the usual typos too, and would teach that they are right. With a capital, they are names.
-    return [(typed, right) for typed, right in made if not typos or typos.isdisjoint(pattern(WORD).findall(right))]
+    return [[pair for pair in pairs if not typos or typos.isdisjoint(pattern(WORD).findall(pair[1]))] for pairs in made]
+
+
+def _drawn_from(pairs: Sequence[Pair], rng: random.Random) -> Iterator[Pair]:
+    yield from _share_of([pair for pair in pairs if _is_word("".join(pair))], LONE_WORDS, rng)
+    phrases = [pair for pair in pairs if not _is_word("".join(pair))]
+    words = sum(len(right.split()) for _, right in phrases)
+    for typed, right in _share_of(phrases, len(phrases) * WORDS_IN_PAIRS // max(words, 1), rng):
+        yield typed, right
+        yield right, right  # Or all such text would seem to have errors.
 
 
 def _share_of(pairs: list[Pair], size: int, rng: random.Random) -> list[Pair]:

@@ -24,9 +24,14 @@ class Passage(NamedTuple):
 def passages(lines: Iterable[str], rng: random.Random) -> Iterator[Passage]:
     for line in lines:
         whole = len(line) < LONGEST and rng.random() < WHOLE_LINES
-        for sentence in [line] if whole else SENTENCE_END.split(line):
-            for part in textwrap.wrap(sentence, LONGEST) if len(sentence) > LONGEST else [sentence]:
-                yield from _in_some_form(part, rng)
+        for sentence in [line] if whole else sentences_of(line):
+            yield from _in_some_form(sentence, rng)
+
+
+def sentences_of(line: str) -> Iterator[str]:
+    """A very long one comes in parts."""
+    for sentence in SENTENCE_END.split(line):
+        yield from textwrap.wrap(sentence, LONGEST) if len(sentence) > LONGEST else [sentence]
 
 
 def _in_some_form(sentence: str, rng: random.Random) -> list[Passage]:

@@ -17,10 +17,10 @@ from ngramkit.spelling.knowledge import knowledge_of
 from ngramkit.spelling.proofreader import Proofreader
 from ngramkit.tuning.cuts import HIGH_FLOOR, LOW_FLOOR, fit_weights, share_right
 from ngramkit.tuning.damage import Damager, with_more_damage
-from ngramkit.tuning.examples import examples_of, fixed_and_broken
-from ngramkit.tuning.fitting import fit, loss
+from ngramkit.tuning.examples import fixed_and_broken, loss_on
 from ngramkit.tuning.gaps import ALL_VIEWS, ONLY_OUTLINES, Lesson, fit_respacer, mended_and_broken
 from ngramkit.tuning.material import fold_of, training_pairs
+from ngramkit.tuning.speller import fit_speller
 from ngramkit.tuning.stand_ins import as_for_fresh_text, is_most_of_corpus, recounted
 from ngramkit.tuning.strings import training_cuts
 
@@ -92,13 +92,14 @@ class Tuner:
             self.tables |= new.as_tables()
 
     def correct(self, material: Material) -> None:
-        pairs, held_out = (training_pairs(self._model, part.lines, part.pairs) for part in material.parts())
-        old = Proofreader(knowledge_of(self._model), self._model.settings)
-        network = fit(examples_of(pairs, old), old.knowledge.network)
-        new, examples = Proofreader(old.knowledge.with_network(network), old.settings), examples_of(held_out, old)
-        is_better = loss(network, examples) < loss(old.knowledge.network, examples)
+        model, (taught, tested) = self._model, material.parts()
+        old = Proofreader(knowledge_of(model), model.settings)
+        weights = fit_speller(model, old, taught.lines, taught.pairs)
+        new, held_out = old.with_weights(weights), training_pairs(model, tested.lines, tested.pairs)
+        is_better = loss_on(new, held_out) < loss_on(old, held_out)
         if self._record("correct", fixed_and_broken(old, held_out), fixed_and_broken(new, held_out), is_better):
-            self.tables["weights"] = spelling.as_table(network)
+            self.tables["weights"] = spelling.network_table(weights.network)
+            self.tables["company"] = spelling.company_table(model, weights.company)
 
     def _record(
         self, task: str, before: tuple[float, float | None], after: tuple[float, float | None], is_better: bool
