@@ -62,8 +62,9 @@ def collocations(
         common = np.flatnonzero(columns["count"] >= min_count)
         pairs, both = grams[common], columns["count"][common].astype(np.float64)
         first, second = counts[pairs.T]
-        kept = (pairs >= FIRST_WORD).all(axis=1) & (both * total > first * second)  # Not pairs that shun each other.
-        kept = np.flatnonzero(kept if word is None else kept & (pairs == wanted).any(axis=1))
+        are_words, attract = (pairs >= FIRST_WORD).all(axis=1), both * total > first * second
+        are_wanted = word is None or (pairs == wanted).any(axis=1)
+        kept = np.flatnonzero(are_words & attract & are_wanted)
         scores = MEASURES[measure](both[kept], first[kept], second[kept], total)
         for k in np.argsort(-scores)[:top]:
             pair = " ".join(map(words.vocabulary.words.text, pairs[kept[k]]))

@@ -19,8 +19,7 @@ def unknown_word(model: Model, word: str) -> NgramkitError:
     """The error for a word that the model lacks, with the words that may have been meant."""
     from ngramkit.spelling.speller import Speller
 
-    meant = [
-        found.word for found in Speller(model).suggest(normalize(word), SUGGESTIONS) if found.word != normalize(word)
-    ]
+    small = normalize(word)
+    meant = [found.word for found in Speller(model).suggest(small, SUGGESTIONS) if found.word != small]
     remedy = f"did you mean {', '.join(meant)}?" if meant else "give one word that its corpus holds"
     return NgramkitError(f"{model.stored.folder}: it has no word {word!r}; {remedy}")

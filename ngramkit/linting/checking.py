@@ -11,6 +11,7 @@ from ngramkit.language.codes import RUN
 from ngramkit.language.model import Model
 from ngramkit.linting.documents import Document, document_names
 from ngramkit.linting.locating import BETWEEN_PARAGRAPHS, Locator
+from ngramkit.locales.settings import Settings
 from ngramkit.reading.encodings import LINE_END
 from ngramkit.spelling.changes import Change, Doubt
 from ngramkit.spelling.speller import Speller
@@ -63,23 +64,29 @@ def check(
 
 def check_documents(documents: Sequence[Document], speller: Speller, fix: bool) -> list[Finding]:
     locators = [Locator(document.source, document.parser) for document in documents]
-    uses = Counter(
-        token for document in documents for token in tokens(speller.model.settings.prepared(document.source))
-    )
-    runs = (run for document in documents for run in pattern(RUN).findall(document.source) if not run.isalpha())
-    uses |= Counter(map(speller.model.settings.normalize, runs))  # A code is several tokens.
+    uses = _uses_in(documents, speller.model.settings)
     findings: list[Finding] = []
     for document, locator in zip(documents, locators, strict=True):
-        located = (
-            (locator.in_source(change), confidence, fix and change.confidence >= SURE_OF_FIX * wrongness)
-            for change, wrongness in _doubts(locator, speller)
-            if (confidence := _among_files(wrongness, change.typed, uses, speller)) >= speller.threshold
-        )
-        found = sorted(_Found(change, confidence, is_fixed) for change, confidence, is_fixed in located if change)
+        found = sorted(_found_in(locator, speller, uses, fix))
         findings += _findings(document, found)
         if fixes := [own.change for own in found if own.is_fixed]:
             document.rewrite(fixes)
     return findings
+
+
+def _uses_in(documents: Sequence[Document], settings: Settings) -> Counter[str]:
+    """How often each word and each code occurs. A code is several tokens."""
+    sources = [document.source for document in documents]
+    words = Counter(token for source in sources for token in tokens(settings.prepared(source)))
+    codes = (run for source in sources for run in pattern(RUN).findall(source) if not run.isalpha())
+    return words | Counter(map(settings.normalize, codes))
+
+
+def _found_in(locator: Locator, speller: Speller, uses: Counter[str], fix: bool) -> Iterator[_Found]:
+    for change, wrongness in _doubts(locator, speller):
+        confidence = _among_files(wrongness, change.typed, uses, speller)
+        if confidence >= speller.threshold and (in_source := locator.in_source(change)):
+            yield _Found(in_source, confidence, fix and change.confidence >= SURE_OF_FIX * wrongness)
 
 
 def _doubts(locator: Locator, speller: Speller) -> Iterator[Doubt]:

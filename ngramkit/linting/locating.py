@@ -36,9 +36,9 @@ class Locator:
 
     def _find_starts(self, typed: str) -> tuple[list[int], list[int]]:
         word = pattern(rf"(?<!\p{{L}}){re.escape(typed)}(?!\p{{L}})")
-        return [found.start() for found in word.finditer(self.prose)], [
-            found.start() for found in word.finditer(self._source)
-        ]
+        in_prose = [found.start() for found in word.finditer(self.prose)]
+        in_source = [found.start() for found in word.finditer(self._source)]
+        return in_prose, in_source
 
     def _is_at(self, change: Change, start: int) -> bool:
         """Whether altering the source there alters that word of the prose, and nothing else."""

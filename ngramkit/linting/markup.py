@@ -14,23 +14,8 @@ CODE = "`_`"
 HTML_CODE = {"code", "kbd", "math", "samp", "tt", "var"}
 HTML_CODE_BLOCKS = {"pre", "script", "style", "svg", "textarea"}
 HTML_INLINE = {
-    "a",
-    "abbr",
-    "b",
-    "cite",
-    "del",
-    "em",
-    "font",
-    "i",
-    "ins",
-    "mark",
-    "q",
-    "s",
-    "small",
-    "span",
-    "strong",
-    "u",
-    "wbr",
+    *("a", "abbr", "b", "cite", "del", "em", "font", "i", "ins"),
+    *("mark", "q", "s", "small", "span", "strong", "u", "wbr"),
 }
 RST_SETTINGS = {
     "file_insertion_enabled": False,  # So that `include` reads nothing.

@@ -72,9 +72,7 @@ def _visible(source: Place, files: Listing, hidden: set[str]) -> Listing:
     for path, size in files.items():
         names = path[len(root) :].split("/")
         for depth, name in enumerate(names, 1):
-            if (is_hidden(name) and not any(fnmatchcase(name, part) for part in asked)) or LEFT_BY_TOOLS.fullmatch(
-                name
-            ):
+            if _is_passed_over(name, asked):
                 slash = "/" if depth < len(names) else ""
                 hidden.add(root + "/".join(names[:depth]) + slash)
                 break
@@ -82,6 +80,12 @@ def _visible(source: Place, files: Listing, hidden: set[str]) -> Listing:
             if not path.endswith("/"):
                 visible[path] = size
     return visible
+
+
+def _is_passed_over(name: str, asked: list[str]) -> bool:
+    if LEFT_BY_TOOLS.fullmatch(name):
+        return True
+    return is_hidden(name) and not any(fnmatchcase(name, part) for part in asked)
 
 
 def _without_documents(files: Listing, hidden: set[str], documents: set[str]) -> Listing:

@@ -58,11 +58,10 @@ class _TextField:
         parsing = pyarrow.json.ParseOptions(explicit_schema=pa.schema(kind), unexpected_field_behavior="ignore")
         options = pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1)
         try:
-            texts = nested(
-                pyarrow.json.read_json(pa.BufferReader(data), options, parsing)[0].combine_chunks(), self._path
-            )
+            table = pyarrow.json.read_json(pa.BufferReader(data), options, parsing)
         except pa.ArrowInvalid:
             return None
+        texts = nested(table[0].combine_chunks(), self._path)
         if texts.null_count == len(texts) or (texts.null_count and self._is_spelled_otherwise(data)):
             return None
         self._is_real = True

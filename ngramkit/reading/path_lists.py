@@ -35,9 +35,8 @@ def listed_files(paths: Place, base: Place | None, reading: Reading) -> list[Spl
         elif size:
             files.append(Split(place, size, is_fetched=True))
     if not files:
-        raise NgramkitError(
-            faults[0] if faults else f"{paths}: it lists no file that holds text; list one on each line"
-        )
+        if_empty = f"{paths}: it lists no file that holds text; list one on each line"
+        raise NgramkitError(faults[0] if faults else if_empty)
     return distinct(files, reading)
 
 

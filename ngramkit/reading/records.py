@@ -9,7 +9,7 @@ from ngramkit.reading.content import BLOCK, Content, opened
 from ngramkit.reading.files import find_files
 from ngramkit.reading.formats import FORMATS
 from ngramkit.reading.options import Field, Reading, Record
-from ngramkit.reading.text import check_can_read, kind_of, lines_in
+from ngramkit.reading.text import begin_reading, kind_of, lines_in
 from ngramkit.storage.places import Place
 from ngramkit.strings import Strings
 
@@ -39,7 +39,7 @@ def records_in(content: Content, kind: str, field: Field | None) -> Iterator[Rec
         raise NgramkitError(
             f"{content.place}: it is not a table, so has no fields; name its --format, or drop {field.option}"
         )
-    if check_can_read(content, kind):
+    if begin_reading(content, kind):
         read: Callable[[Content, Field | None], Iterator[Record]] = resolve_name(_record_reader(kind))
         yield from read(content, field)
 

@@ -102,12 +102,15 @@ def kind_of(content: Content) -> str:
 
 def _texts(content: Content, kind: str) -> Iterator[bytes]:
     """The text of a split whose file is of that kind."""
-    if check_can_read(content, kind):
+    if begin_reading(content, kind):
         yield from _reader(kind)(content)
 
 
-def check_can_read(content: Content, kind: str) -> bool:
-    """Whether the split has anything to read. The first of a file that cannot be divided is made the whole."""
+def begin_reading(content: Content, kind: str) -> bool:
+    """Refuse what cannot be read, and return whether the split has anything to read.
+
+    The first split of a file that cannot be divided is made the whole.
+    """
     place, reading = content.place, content.reading
     if kind not in DIVISIBLE:
         if content.split.start:

@@ -15,9 +15,9 @@ from ngramkit.storage.places import Place
 from ngramkit.storage.stored import Stored
 from ngramkit.storage.tables import SMALLEST, opened_table, unique_name, write_table
 
-STEMS = {
-    kind: f"spelling/{kind}" for kind in ("edits", "lexicon", "hunspell", "misspellings", "weights", "company")
-} | {kind: f"spacing/{kind}" for kind in ("segmenter", "windows", "first-look", "second-look")}
+SPELLING = "edits", "lexicon", "hunspell", "misspellings", "weights", "company"
+SPACING = "segmenter", "windows", "first-look", "second-look"
+STEMS = {kind: f"spelling/{kind}" for kind in SPELLING} | {kind: f"spacing/{kind}" for kind in SPACING}
 
 
 def has_extra(stored: Stored, kind: str) -> bool:

@@ -95,13 +95,12 @@ def resolved(places: Iterable[Place]) -> list[str]:
     for place in places:
         folder, _, name = place.path.rpartition("/")
         if place.remote:
-            full = f"{place.store.name}://{place.path}"
-        elif os.path.islink(place.path):  # noqa: PTH114
+            names.append(f"{place.store.name}://{place.path}".rstrip("/") + "/")
+            continue
+        if os.path.islink(place.path):  # noqa: PTH114
             full = os.path.realpath(place.path)
         else:
             folders[folder] = folders.get(folder) or os.path.realpath(f"{folder}/").rstrip(os.sep)
             full = f"{folders[folder]}/{name}"
-        if not place.remote:
-            full = os.path.normcase(full).replace(os.sep, "/")
-        names.append(full.rstrip("/") + "/")
+        names.append(os.path.normcase(full).replace(os.sep, "/").rstrip("/") + "/")
     return names
