@@ -8,6 +8,7 @@ import sys
 import numba
 import numpy as np
 import pytest
+from numba.core.codegen import JITCodeLibrary
 from support import ROOT, run
 
 from ngramkit.native.bits import load_seven
@@ -74,6 +75,11 @@ def test_numba_still_leaves_out_reference_counts():
         assert kernel(np.zeros(3), np.ones(3), 3) == 1
     counts = ["@NRT_decref(" in kernel.inspect_llvm(kernel.signatures[0]) for kernel in (ours, usual)]
     assert counts == [False, True]
+
+
+def test_numba_still_has_the_steps_that_helpers_skip():
+    """They are private. If one were renamed it would run again, and only the time of compiling would tell."""
+    assert {"_optimize_final_module", "_finalize_final_module"} <= set(dir(JITCodeLibrary))
 
 
 def _swapped(one, other, turns):

@@ -17,7 +17,7 @@ from ngramkit.errors import NgramkitError
 from ngramkit.exchange.blending import blend
 from ngramkit.exchange.counts import tables_of, write_tables
 from ngramkit.exchange.interpolating import interpolate
-from ngramkit.language.model import load
+from ngramkit.language.model import default_model
 from ngramkit.locales.settings import settings_of
 from ngramkit.reading.splits import Split
 from ngramkit.spelling.entries import rules_of
@@ -67,7 +67,7 @@ def merge(
         return parts[0].manifest
     with engine_for(master) as engine, drafting(target, [part.folder for part in parts], overwrite) as draft:
         if weights is not None and arpa:
-            manifest = interpolate([load(part.folder) for part in parts], weights, draft.folder)
+            manifest = interpolate([default_model(part) for part in parts], weights, draft.folder)
         elif weights is not None:
             vocabulary = Vocabulary()
             tables = blend([tables_of(part, vocabulary) for part in parts], weights)
@@ -110,7 +110,7 @@ def _keep_learned(parts: list[Stored], folder: Place, manifest: Manifest) -> Non
 def _merge_spelling(parts: list[Stored], teachers: list[Stored], folder: Place, manifest: Manifest) -> None:
     """Keep each learned edit at its likeliest, and every word that any part takes to be rightly spelled."""
     rules = dict(sorted((rule for part in teachers for rule in rules_of(part).items()), key=lambda rule: rule[1]))
-    clean, regional = zip(*(clean_words(load(part.folder)) for part in parts), strict=True)
+    clean, regional = zip(*(clean_words(default_model(part)) for part in parts), strict=True)
     write_spelling(folder, manifest, rules, set().union(*clean), set().union(*regional))
 
 

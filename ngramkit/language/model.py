@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from ngramkit.smoothing.estimate import Estimator
 
 SURVEYED_WORDS = 50
+INDEX_MEMORY = "6G"
 
 Gram = str | Sequence[str]
 
@@ -62,7 +63,7 @@ def load(
     smoothing: str | None = None,
     min_count: int = 1,
     max_words: int | None = None,
-    memory: int | str = "6G",
+    memory: int | str = INDEX_MEMORY,
 ) -> "Model":
     """The model in a folder, at a URL, or for a language's code such as "de"; by default, the built-in English one.
 
@@ -70,6 +71,11 @@ def load(
     first use, keeps its working arrays on disk once they pass `memory`.
     """
     return _smoothed(Stored.open(path), smoothing, min_count, max_words, parse_size(memory))
+
+
+def default_model(stored: Stored) -> "Model":
+    """As `load` gives it. A ready model keeps its code, and so shares its index with `-m CODE`."""
+    return _smoothed(stored, None, 1, None, parse_size(INDEX_MEMORY))
 
 
 def _smoothed(stored: Stored, smoothing: str | None, min_count: int, max_words: int | None, memory: int) -> "Model":

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.extending import overload
 
 from ngramkit.cache.folder import cache_folder, writable_folder, writing_cache
-from ngramkit.native import packing
+from ngramkit.native import inlining, packing
 from ngramkit.native.rewriting import rewritten
 
 # Numba does not document `_nrt`, so a test watches it and pyproject.toml caps numba's version. Kernels allocate
 # nothing, and need no reference counts. With them, counting takes 1.6 times as long and `segment_many` 1.1 times.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# Nothing calls a kernel or a helper from C, and wrappers for that would add a third to the time of compiling.
+OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _lock = threading.Lock()
 _registered: set[Callable[..., Any]] = set()
@@ -28,7 +28,7 @@ def compile_kernel(function: Callable[..., Any], helpers: Iterable[Callable[...,
         return None
     with _lock, writing_cache():
         for helper in set(helpers) - _registered:
-            _register(helper)
+            inlining.register(helper, OPTIONS)
             _registered.add(helper)
         usual = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(_kernel_folder(cache_folder(), writable_folder()))
@@ -43,11 +43,6 @@ def bind(compiled: Any, bundle: tuple[Any, ...]) -> tuple[Callable[[bytes, bytes
     with writing_cache():
         run = compiled.compile((numba.typeof(b""), packing.PackedType(numba.typeof(bundle))))
         return run, _to_bytes()(bundle)
-
-
-def _register(helper: Callable[..., Any]) -> None:
-    inlined = not numba.config.BOUNDSCHECK  # With the checks, the speller would take minutes to compile.
-    overload(helper, jit_options={"forceinline": inlined, **OPTIONS}, strict=False)(lambda *types: rewritten(helper))
 
 
 @cache

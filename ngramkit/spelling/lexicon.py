@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from ngramkit.cache.bundles import frozen
-from ngramkit.language.model import Model, load
+from ngramkit.language.model import Model, default_model
 from ngramkit.locales.word_lists import NAMES
 from ngramkit.spelling.edits import DOUBLING, STEP
 from ngramkit.spelling.entries import ONE_EDIT, all_rules, commonest_words, entries_of, listed_of, nearby_all
@@ -83,7 +83,7 @@ def _not_in_language(model: Model, count_of: dict[str, int]) -> list[str]:
     code = model.settings.code or "en"
     if code not in NAMES or (code != "en" and not find_spec("wordfreq")):
         return []
-    lexicon, _ = clean_words(load(Stored.ready(code).folder))
+    lexicon, _ = clean_words(default_model(Stored.ready(code)))
     lacking = [word for word in count_of if word not in lexicon]
     if not model.settings.code and 2 * sum(count_of[word] for word in lacking) > sum(count_of.values()):
         return []
