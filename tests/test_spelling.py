@@ -294,3 +294,11 @@ def test_a_known_misspelling_gets_its_own_word_unless_the_user_says_otherwise():
 @pytest.mark.parametrize(("typed", "meant"), [("restrant", "restaurant"), ("stiation", "situation")])
 def test_a_word_that_sounds_the_same_is_offered_beside_a_nearer_one(typed, meant):
     assert meant in [suggestion.word for suggestion in Speller().suggest(typed)]
+
+
+@pytest.mark.parametrize(
+    "text", ["teh list of IDs ws emty", "teh page ws set in TeX", "teh ClassDef tabel ws emty", "teh PairPos ws emty"]
+)
+def test_a_name_with_inner_capitals_stays_even_among_slips(text):
+    (name,) = (word for word in text.split() if not word.islower())
+    assert name in Speller().correct(text).split()

@@ -256,7 +256,8 @@ def _read_case(text: Text, characters: Characters, word: Any) -> None:
     elif not smalls:
         word.case = CAPITALS
     else:
-        word.case = MIXED_CASE if capitals <= MOST_STRAY_CAPITALS else IDENTIFIER
+        is_acronym_with_ending = capitals == letters - 1 == word.last_capital + 1  # As in IDs.
+        word.case = IDENTIFIER if capitals > MOST_STRAY_CAPITALS or is_acronym_with_ending else MIXED_CASE
 
 
 @helper
