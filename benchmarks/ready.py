@@ -147,6 +147,12 @@ def ready_speed(data: Data) -> None:
     report("", *(f"`{command}`: {run}" for command in COMMANDS for run in ("first ever", "first", "later")))
     for code in "en", "de", "ru", "tr", "fi", "zh":
         report(code, *(duration(seconds) for command in COMMANDS for seconds in starts(data, command, code)))
+    with tempfile.TemporaryDirectory(dir=data.work) as empty:
+        questions = data.text("questions-en.txt").splitlines()[:100]
+        report(
+            "A hundred lines through `correct`, first ever",
+            duration(cli("correct", *questions, NGRAMKIT_CACHE=empty).seconds),
+        )
 
 
 def starts(data: Data, command: str, code: str) -> tuple[float, float, float]:

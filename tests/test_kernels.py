@@ -77,9 +77,13 @@ def test_numba_still_leaves_out_reference_counts():
     assert counts == [False, True]
 
 
-def test_numba_still_has_the_steps_that_helpers_skip():
-    """They are private. If one were renamed it would run again, and only the time of compiling would tell."""
+def test_numba_still_makes_no_code_that_nothing_runs():
+    """What `inlining` overrides is private. If it were renamed it would run again, and only the wait would tell."""
     assert {"_optimize_final_module", "_finalize_final_module"} <= set(dir(JITCodeLibrary))
+    ours, usual = numba.njit(_swapped, **OPTIONS), numba.njit(_swapped)
+    for kernel in ours, usual:
+        assert kernel(np.zeros(3), np.ones(3), 3) == 1
+    assert ["@cfunc." in kernel.inspect_llvm(kernel.signatures[0]) for kernel in (ours, usual)] == [False, True]
 
 
 def _swapped(one, other, turns):

@@ -15,7 +15,7 @@ from ngramkit.native.rewriting import rewritten
 
 # Numba does not document `_nrt`, so a test watches it and pyproject.toml caps numba's version. Kernels allocate
 # nothing, and need no reference counts. With them, counting takes 1.6 times as long and `segment_many` 1.1 times.
-# Nothing calls a kernel or a helper from C, and wrappers for that would add a third to the time of compiling.
+# Nor does it document `no_cfunc_wrapper`, which is one of the savings that `inlining` describes.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _lock = threading.Lock()

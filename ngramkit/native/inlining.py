@@ -1,7 +1,8 @@
 """Compile a helper only as far as LLVM's code, which the kernels that call it take in.
 
-Numba's own `overload` also makes machine code of each helper, with all that it calls. Nothing runs that code, and with
-it the speller takes half as long again to compile.
+Numba's own `overload` also makes machine code of each helper with all that it calls, and a wrapper for calling it from
+C. Nothing runs either. Without them the first `segment` takes a tenth less time, and the speller compiles in under
+half. This is not numba's documented API, so tests watch it and pyproject.toml caps numba's version.
 """
 
 from collections.abc import Callable
@@ -20,8 +21,6 @@ MOST_OPTIMISED = 300
 
 
 class _ForLinking(codegen.JITCodeLibrary):
-    """These two steps are private to numba. A test watches that they are still there."""
-
     def _optimize_final_module(self) -> None:
         if sum(1 for function in self._final_module.functions for _ in function.blocks) <= MOST_OPTIMISED:
             super()._optimize_final_module()
