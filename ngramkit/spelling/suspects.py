@@ -8,7 +8,16 @@ from ngramkit.language.letters import HISTORY, Letters, end_log_prob, letter_log
 from ngramkit.native.jit import helper
 from ngramkit.smoothing.arrays import MISSING
 from ngramkit.spelling.candidates import EDIT, LONGEST_BYTES, add_nearby, add_split, add_split_with_slip
-from ngramkit.spelling.nearby import FAR, Breadth, Search, find_nearby, read_word, with_first, without_longer_forms
+from ngramkit.spelling.nearby import (
+    FAR,
+    NEAR,
+    Breadth,
+    Search,
+    find_nearby,
+    read_word,
+    with_first,
+    without_longer_forms,
+)
 from ngramkit.spelling.tables import FORBIDDEN, NO_ENTRY, Dictionary
 from ngramkit.spelling.words import CAPITALISED, HYPHENATED, MIXED_CASE, SENTENCE_END, Text, lexicon_entry
 from ngramkit.strings import count_characters, decode, start_of_previous
@@ -84,7 +93,9 @@ def search_for(
     if not typed.size:
         return first
     most, beam = (max(wanted, breadth.most), -IMPOSSIBLE) if wanted > 1 else (breadth.most, breadth.beam)
-    reach = 1 if word.case == MIXED_CASE else breadth.reach  # With more to mend, it is likelier a name in a program.
+    reach = NEAR if word.case == MIXED_CASE else breadth.reach  # No one spells so by ear.
+    if word.may_be_camel_case:
+        reach = 1
     found = find_nearby(dictionary.entries, search, typed, word.entry, Breadth(most, beam, reach, breadth.enough))
     if word.listed_fix != NO_ENTRY:
         found = with_first(dictionary.entries, search, typed, word.listed_fix, found, most)

@@ -30,6 +30,7 @@ SMALL, CAPITALISED, CAPITALS, MIXED_CASE, IDENTIFIER = range(5)  # MIXED_CASE ma
 ONE_SPACE, SPACES, HYPHENATED, PUNCTUATION, SENTENCE_END, EDGE = range(6)
 LONGEST_ACRONYM, LONGEST_CLITIC = 5, 2
 MOST_STRAY_CAPITALS = 2
+SHORTEST_TELLING_HUMP = 4  # Letters. Shorter words of the lexicon begin many others by chance.
 BLANK, APOSTROPHE = b" '"
 CURLY_APOSTROPHE = ord("’")
 
@@ -52,6 +53,7 @@ WORD = records(
     is_code=np.bool_,
     is_right=np.bool_,  # By the lexicon.
     is_possessive=np.bool_,
+    may_be_camel_case=np.bool_,  # As ClassDef is. It is changed only if one slip explains it.
     # `suspects` fills in the rest.
     guess=np.int32,  # The id of what it is taken for, as its neighbours' context.
     first_candidate=np.int32,
@@ -138,9 +140,10 @@ def look_up(text: Text, vocabulary: WordTable, dictionary: Dictionary, word: Any
         word.id = UNKNOWN
     is_users = word.entry >= 0 and dictionary.entries.rows[word.entry].is_users
     is_lone_symbol = word.letters < 2
-    is_acronym_with_ending = word.is_possessive and word.case == MIXED_CASE and word.last_capital == word.letters - 1
-    word.is_guarded |= is_users or is_lone_symbol or is_acronym_with_ending
-    word.is_guarded |= _is_camel_case(text, dictionary, word) or _has_clitic(text, dictionary, word)
+    first_is_word, second_is_word = _humps_in_lexicon(text, dictionary, word)
+    word.may_be_camel_case = first_is_word and word.last_capital >= SHORTEST_TELLING_HUMP
+    word.is_guarded |= is_users or is_lone_symbol or (first_is_word and second_is_word)
+    word.is_guarded |= _is_acronym_with_ending(text, dictionary.grammar, word) or _has_clitic(text, dictionary, word)
 
 
 @helper
@@ -180,20 +183,29 @@ def _last_apostrophe(text: Text, word: Any) -> int:
 
 
 @helper
-def _is_camel_case(text: Text, dictionary: Dictionary, word: Any) -> bool:
-    """Whether it is two words of the lexicon, the second with a capital, as in setUp."""
+def _humps_in_lexicon(text: Text, dictionary: Dictionary, word: Any) -> tuple[bool, bool]:
+    """For a word with an inner capital, as in setUp: whether the lexicon has what is before that, and the rest."""
     if word.case != MIXED_CASE or not 2 <= word.last_capital <= word.letters - 2:
-        return False
+        return False, False
     hump = word.normal_start
     for _ in range(word.last_capital):
         if hump < word.normal_end:  # Normalising may have joined letters.
             hump += decode(text.normal, hump)[1]
     first = lexicon_entry(dictionary, text.normal, word.normal_start, hump)
-    return (
-        first != NO_ENTRY
-        and hump < word.normal_end
-        and lexicon_entry(dictionary, text.normal, hump, word.normal_end) != NO_ENTRY
-    )
+    return first != NO_ENTRY, lexicon_entry(dictionary, text.normal, hump, word.normal_end) != NO_ENTRY
+
+
+@helper
+def _is_acronym_with_ending(text: Text, grammar: Grammar, word: Any) -> bool:
+    """Whether it is like ID's or IDs. With more capitals, it is an IDENTIFIER already."""
+    if word.case != MIXED_CASE:
+        return False
+    if word.is_possessive:
+        return bool(word.last_capital == word.letters - 1)
+    last, end = start_of_previous(text.normal, word.normal_end), word.normal_end
+    ending = find_word(grammar.name_endings, word_key(text.normal, last, end), text.normal, last, end)
+    has_one_small_letter = word.last_capital == 1 and word.letters == 3
+    return bool(has_one_small_letter and ending != UNKNOWN)
 
 
 @helper
@@ -256,8 +268,7 @@ def _read_case(text: Text, characters: Characters, word: Any) -> None:
     elif not smalls:
         word.case = CAPITALS
     else:
-        is_acronym_with_ending = capitals == letters - 1 == word.last_capital + 1  # As in IDs.
-        word.case = IDENTIFIER if capitals > MOST_STRAY_CAPITALS or is_acronym_with_ending else MIXED_CASE
+        word.case = MIXED_CASE if capitals <= MOST_STRAY_CAPITALS else IDENTIFIER
 
 
 @helper
