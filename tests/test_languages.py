@@ -29,6 +29,8 @@ def manifest_of(model):
         ("de", "ein Weg fuer Fussgaenger", "ein Weg für Fußgänger"),
         ("de", "Die Strase ist gesperrt.", "Die Straße ist gesperrt."),
         ("fr", "il est dans l'etang du parc", "il est dans l'étang du parc"),
+        ("es", "el nino come en la habitacion", "el niño come en la habitación"),
+        ("tr", "cok guzel bir gun", "çok güzel bir gün"),
         ("fr", "L’histiore qu’il raconte", "L’histoire qu’il raconte"),
         ("tr", "İnsanlr geldi", "İnsanlar geldi"),
         ("tr", "BU İNSANLR DÜN GELDİ", "BU İNSANLAR DÜN GELDİ"),

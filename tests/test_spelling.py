@@ -71,6 +71,8 @@ def test_slips_are_fixed(typed, meant):
         "import json",
         "It returns a dict of the values.",
         "access to built-in, extension, and other commands.",
+        "There are two schemas, so we ran mypy and gzip on the repo.",
+        "Pass an int, and the url is read from the env.",
         "Solve for y when x is zero.",
         "State law does not allow patents to restrict use.",
         "We could not ﬁnd the ofﬁce in Hong Kong.",
@@ -304,3 +306,8 @@ def test_a_name_with_inner_capitals_stays_even_among_slips(text):
 
 def test_a_stray_capital_beside_a_second_slip_is_mended():
     assert Speller().correct("teh objeWcs wre moved").lower() == "the objects were moved"
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("middlewre", "middleware"), ("docstrnig", "docstring")])
+def test_a_programmers_term_is_offered(typed, meant):
+    assert ngramkit.correct(f"Add the {typed} here.") == f"Add the {meant} here."

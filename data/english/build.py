@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from manuals import shared_terms
 from sphinx import Sphinx, read_sphinx
 
 import ngramkit
@@ -78,7 +79,7 @@ def main(work: Path) -> None:
     with drafting(Place.parse(ENGLISH), [], overwrite=True) as draft:
         manifest = write_tables(draft.folder, vocabulary, tables, compact=SMALLEST, sort=True)
         manifest.blended, manifest.language = True, settings_of("en")
-        write_spelling(draft.folder, manifest, edits, lexicon, regional)
+        write_spelling(draft.folder, manifest, edits, lexicon | shared_terms(work), regional)
         write_extra(draft.folder, manifest, "misspellings", sure_fixes(member("codespell", "data/dictionary.txt")))
         draft.publish(manifest)
 

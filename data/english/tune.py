@@ -9,16 +9,15 @@ import random
 import re
 import subprocess
 import sys
-import tarfile
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from build import misspellings, read_member
+from manuals import INLINE_MARKUP, MANUALS, UNMARKED_MANUALS, manual_files, manuals
 from xopen import xopen
 
-from ngramkit.linting import markup
 from ngramkit.storage.draft import drafting
 from ngramkit.storage.extras import STEMS, copy_files, read_extra, write_extra
 from ngramkit.storage.places import Place
@@ -30,10 +29,6 @@ from ngramkit.tuning.passages import SENTENCE_END
 from ngramkit.tuning.strings import CLAUSE
 from ngramkit.tuning.tune import TASKS
 
-MANUALS = [
-    {"django": "5.2.7", "pytest": "8.4.1", "pydantic": "2.11.7", "mkdocs": "1.6.1"},
-    {"sphinx": "8.2.3", "scrapy": "2.13.3", "celery": "5.5.3", "tox": "4.30.2", "aiohttp": "3.12.15", "pip": "25.2"},
-]
 SEGMENT_SETS = [
     f"segment/{name}" for name in ("domains", "hashtags-boun", "hashtags-stan", "identifiers", "sentences-ewt")
 ]
@@ -103,7 +98,7 @@ def for_respace(data: Path, work: Path, gold: Gold) -> tuple[Files, Files]:
 
 def for_correct(data: Path, work: Path, gold: Gold) -> tuple[Files, Files]:
     typos = dict(misspellings(read_member(work, "codespell", "data/dictionary.txt")))
-    texts = prose(data, work, 2)
+    texts = prose(data, work, 3) | {"unmarked": manuals(work, UNMARKED_MANUALS, without=INLINE_MARKUP)}
     texts["questions"] += [line for name in FOREIGN for line in lines_of(data / "corpora" / name)[::40][:FOREIGN_LINES]]
     for name, lines in texts.items():
         if not name.startswith("wikipedia"):  # These have a few typos.
@@ -147,29 +142,6 @@ def lines_of(path: Path) -> list[str]:
 
 def has_any(line: str, words: dict[str, str]) -> bool:
     return not words.keys().isdisjoint(re.findall("[a-z']{5,}", line.lower()))
-
-
-def manuals(work: Path, packages: dict[str, str]) -> list[str]:
-    """The paragraphs of the packages' documentation."""
-    parsed = (
-        (markup.markdown if name.endswith(".md") else markup.restructured_text)(text)
-        for name, text in manual_files(work, packages)
-    )
-    return [" ".join(paragraph.split()) for paragraphs in parsed for paragraph in paragraphs]
-
-
-def manual_files(work: Path, packages: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """Each file's name and text."""
-    for package, version in packages.items():
-        archive = work / f"{package}-{version}.tar.gz"
-        if not archive.exists():
-            wanted = ["--no-deps", "--no-binary", package, "-d", work, f"{package}=={version}"]
-            subprocess.run([sys.executable, "-m", "pip", "download", *wanted], check=True)
-        with tarfile.open(archive) as files:
-            for member in sorted(files, key=lambda member: member.name):
-                is_manual = re.search(r"/docs?/.*\.(md|rst|txt)$", member.name)
-                if is_manual and not re.search("release|change|announce", member.name):
-                    yield member.name, files.extractfile(member).read().decode()
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from ngramkit.arrays import Array
 from ngramkit.language.bigrams import IMPOSSIBLE
 from ngramkit.native.jit import helper
 from ngramkit.spelling.candidates import EDIT
-from ngramkit.spelling.features import UNCOMMON
 from ngramkit.spelling.suspects import Noise
 from ngramkit.spelling.tables import FORBIDDEN
 
@@ -15,9 +14,6 @@ TIE_BREAK = 1e-6
 # In a text that shows at most one slip, to replace a right word changes the meaning unawares.
 # That is taken to be this many times worse than to miss a fix.
 COST_OF_NEW_MEANING = 4
-# An uncommon word's cost is this many times more again. The model lists few of its pairs, so it often seems out of
-# place where it is not: such changes made at 0.8 were right only three times to one.
-COST_IF_UNCOMMON = 4
 
 
 @helper
@@ -41,8 +37,7 @@ def choose(word: Any, noise: Noise, candidates: Array, count: int) -> int:
     for k in range(count):
         candidates[k].score /= total
     is_risky = word.is_right and noise.slips <= 1 and candidates[best].kind == EDIT
-    cost = COST_OF_NEW_MEANING * (COST_IF_UNCOMMON if word.log_prob < UNCOMMON else 1)
-    return 0 if is_risky and candidates[best].score < cost * candidates[0].score else best
+    return 0 if is_risky and candidates[best].score < COST_OF_NEW_MEANING * candidates[0].score else best
 
 
 @helper

@@ -36,7 +36,7 @@ from ngramkit.tokens.vocabulary import BOUNDARY, UNKNOWN
 
 OF_THE_MODEL = ["rarest", "tail", "is_curated", "has_bigrams"]
 OF_THE_TEXT = [
-    *("text_length", "capital_rate", "code_rate", "punctuation_rate"),
+    *("text_length", "capital_rate", "code_rate", "punctuation_rate", "has_accents"),
     *("slip_rate", "sure_slip_rate", "sure_slips", "rare_rate", "unlisted_rate"),  # How noisy it is.
 ]
 OF_THE_WORD = [
@@ -44,7 +44,7 @@ OF_THE_WORD = [
     "is_listed_slip",
     *("length", "is_short", "drawn_out", "is_foreign", "is_possessive"),  # Its letters.
     *("stem", "ending", "as_compound"),  # How it may be made of other words.
-    *("is_capitalised", "is_name", "is_in_capitals", "is_mixed_case"),  # Its case.
+    *("is_capitalised", "is_name", "is_in_capitals", "is_mixed_case", "last_hump"),  # Its case.
     *("is_alone", "opens_text", "ends_text", "is_hyphenated", "after_punctuation", "before_punctuation"),  # Its place.
     *("capital_before", "capital_after", "unknown_before", "unknown_after", "doubt_before", "doubt_after"),
     *("rarity_before", "rarity_after", "typed_fit", "typed_pairs"),  # How it fits its neighbours.
@@ -85,6 +85,7 @@ def describe_text(dictionary: Dictionary, language: Language, noise: Noise, word
     out.sure_slips = math.sqrt(min(others.sure_slips, others.sure_slips * LONG_TEXT / size, MANY))
     out.capital_rate, out.code_rate = others.capitalised / size, others.code / size
     out.unlisted_rate, out.punctuation_rate = others.unlisted_pairs / size, others.punctuated / size
+    out.has_accents = others.accented > 0
 
 
 @helper
@@ -105,6 +106,7 @@ def describe_word(
     out.is_capitalised, out.is_in_capitals = word.case == CAPITALISED, word.case == CAPITALS
     out.is_name = word.case == CAPITALISED and word.gap < SENTENCE_END and not dictionary.grammar.capitalises_nouns
     out.is_mixed_case, out.is_possessive = word.case == MIXED_CASE, word.is_possessive
+    out.last_hump = min(word.last_hump, MANY)
     out.is_alone = word.gap == gap_after == EDGE
     out.opens_text, out.ends_text = word.gap == EDGE, gap_after == EDGE
     out.is_hyphenated = HYPHENATED in (word.gap, gap_after)

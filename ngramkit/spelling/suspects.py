@@ -48,6 +48,7 @@ class Noise(NamedTuple):
     code: int
     unlisted_pairs: int
     punctuated: int
+    accented: int
 
 
 @helper
@@ -115,7 +116,7 @@ def search_for(
 
 @helper
 def noise_of(language: Language, words: Array, count: int) -> Noise:
-    total = Noise(0, 0, 0, 0, 0, 0, 0, 0)
+    total = Noise(0, 0, 0, 0, 0, 0, 0, 0, 0)
     for i in range(count):
         is_pair = words[i].gap < SENTENCE_END and words[i].is_right and words[i - 1].is_right
         words[i].is_unlisted_pair = is_pair and link(language, words[i - 1].id, words[i].id)[1] == MISSING
@@ -136,6 +137,7 @@ def with_word(noise: Noise, word: Any, times: int) -> Noise:
         noise.code + times * word.is_code,
         noise.unlisted_pairs + times * word.is_unlisted_pair,
         noise.punctuated + times * (HYPHENATED <= word.gap <= SENTENCE_END),
+        noise.accented + times * word.is_accented,
     )
 
 

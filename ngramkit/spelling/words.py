@@ -53,6 +53,8 @@ WORD = records(
     is_code=np.bool_,
     is_right=np.bool_,  # By the lexicon.
     is_possessive=np.bool_,
+    is_accented=np.bool_,  # It is an entry, and has an accent.
+    last_hump=np.int32,  # The letters from an inner capital on, if they are a word of the lexicon, as in XPath.
     may_be_camel_case=np.bool_,  # As ClassDef is. It is changed only if one slip explains it.
     # `suspects` fills in the rest.
     guess=np.int32,  # The id of what it is taken for, as its neighbours' context.
@@ -139,8 +141,10 @@ def look_up(text: Text, vocabulary: WordTable, dictionary: Dictionary, word: Any
     if word.entry <= FORBIDDEN:
         word.id = UNKNOWN
     is_users = word.entry >= 0 and dictionary.entries.rows[word.entry].is_users
+    word.is_accented = word.entry >= 0 and dictionary.entries.rows[word.entry].accents > 0
     is_lone_symbol = word.letters < 2
     first_is_word, second_is_word = _humps_in_lexicon(text, dictionary, word)
+    word.last_hump = word.letters - word.last_capital if second_is_word else 0
     word.may_be_camel_case = first_is_word and word.last_capital >= SHORTEST_TELLING_HUMP
     word.is_guarded |= is_users or is_lone_symbol or (first_is_word and second_is_word)
     word.is_guarded |= _is_acronym_with_ending(text, dictionary.grammar, word) or _has_clitic(text, dictionary, word)
@@ -185,14 +189,15 @@ def _last_apostrophe(text: Text, word: Any) -> int:
 @helper
 def _humps_in_lexicon(text: Text, dictionary: Dictionary, word: Any) -> tuple[bool, bool]:
     """For a word with an inner capital, as in setUp: whether the lexicon has what is before that, and the rest."""
-    if word.case != MIXED_CASE or not 2 <= word.last_capital <= word.letters - 2:
+    if word.case != MIXED_CASE or word.last_capital > word.letters - 2:
         return False, False
     hump = word.normal_start
     for _ in range(word.last_capital):
         if hump < word.normal_end:  # Normalising may have joined letters.
             hump += decode(text.normal, hump)[1]
     first = lexicon_entry(dictionary, text.normal, word.normal_start, hump)
-    return first != NO_ENTRY, lexicon_entry(dictionary, text.normal, hump, word.normal_end) != NO_ENTRY
+    second = lexicon_entry(dictionary, text.normal, hump, word.normal_end)
+    return first != NO_ENTRY and word.last_capital > 1, second != NO_ENTRY
 
 
 @helper

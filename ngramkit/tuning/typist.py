@@ -23,6 +23,7 @@ CLEAN, ONE_ERROR = 0.0, -1.0
 # Shares of the texts, by the share of their words that are wrong.
 RATES = {CLEAN: 70, ONE_ERROR: 17, 0.04: 3, 0.12: 5, 0.25: 4, 0.6: 1}
 LONE_WORD_RATE, LONE_NAME_RATE = 0.6, 0.4
+NO_ACCENTS_RATE = 0.03  # Of the texts. They are typed on a keyboard that has none.
 SQUASHED_RATE = 0.2  # Of queries of two or three words.
 # Shares of the errors.
 KINDS = {"run together": 3.5, "run together with a slip": 2, "split": 1.5, "drawn out": 2, "spelled": 91}
@@ -73,6 +74,8 @@ class Typist:
         words = [word for word in pattern(WORD).finditer(self._settings.with_elisions_apart(text)) if len(word[0]) > 1]
         if 2 <= len(words) <= 3 and text.islower() and self.random.random() < SQUASHED_RATE:
             return text.replace(" ", "")
+        if not text.isascii() and self.random.random() < NO_ACCENTS_RATE:
+            return pattern(WORD).sub(lambda word: _in_ascii(word[0]), text)
         wrong = {word.start() for word in self._some_of(words, share)}
         is_careful = len(wrong) <= 2 and not text.islower()
         spells_badly = self.random.random()  # Some people's errors are of the fingers, and some of the head.
@@ -181,3 +184,9 @@ class Typist:
     def _drawn_out(self, word: str) -> str:
         at = self.random.choice([at for at, letter in enumerate(word) if letter in VOWELS] + [len(word) - 1])
         return word[:at] + word[at] * self.random.randint(2, 5) + word[at:]
+
+
+def _in_ascii(word: str) -> str:
+    """The word without its accents, if that is all that it takes."""
+    unaccented = "".join(map(plain, word))
+    return unaccented if unaccented.isascii() else word
