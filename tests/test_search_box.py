@@ -123,16 +123,15 @@ def test_known_codes_and_far_ones_stay(shop, text):
     assert ngramkit.Speller(shop).correct(text) == text
 
 
-@pytest.mark.parametrize(
-    ("known", "typed"),
-    [
-        *(("python3", "python2"), ("python3.11", "python3.12"), ("windows10", "windows7"), ("h264", "h265")),
-        *(("rtx-4090", "rtx-3080"), ("usb-c", "usb-a"), ("t-shirt", "t-shirts"), ("node.js", "nodes.js")),
-        *(("shop1.com", "shop.com"), ("gpt-4", "gpt-4o")),
-    ],
-)
-def test_a_known_code_does_not_draw_its_siblings(known, typed):
-    speller = ngramkit.Speller(words=[known])
+SIBLINGS = {
+    **{"python3": "python2", "python3.11": "python3.12", "windows10": "windows7", "h264": "h265", "gpt-4": "gpt-4o"},
+    **{"rtx-4090": "rtx-3080", "usb-c": "usb-a", "t-shirt": "t-shirts", "node.js": "nodes.js", "shop1.com": "shop.com"},
+}
+
+
+@pytest.mark.parametrize("typed", SIBLINGS.values())
+def test_a_known_code_does_not_draw_its_siblings(typed):
+    speller = ngramkit.Speller(words=[*SIBLINGS])
     assert speller.correct(f"we use {typed} here") == f"we use {typed} here"
     assert speller.suggest(typed)[0].word == typed
 
