@@ -311,3 +311,11 @@ def test_a_stray_capital_beside_a_second_slip_is_mended():
 @pytest.mark.parametrize(("typed", "meant"), [("middlewre", "middleware"), ("docstrnig", "docstring")])
 def test_a_programmers_term_is_offered(typed, meant):
     assert ngramkit.correct(f"Add the {typed} here.") == f"Add the {meant} here."
+
+
+def test_a_right_word_is_replaced_only_at_odds_unless_the_text_is_noisy():
+    speller = Speller()
+    weights = speller.proofreader.knowledge.weights
+    speller.proofreader = speller.proofreader.with_weights(weights._replace(odds_for_right_word=1e9))
+    assert speller.correct("It is bigger then that.") == "It is bigger then that."
+    assert speller.correct("A peice of choclate is bigger then that.") == "A piece of chocolate is bigger than that."

@@ -19,7 +19,8 @@ UNMARKED_MANUALS = {
     **{"coverage": "7.19.0", "dnspython": "2.9.2", "gunicorn": "27.0.1", "pygments": "3.0.0", "pyserial": "3.5"},
     **{"rdflib": "7.6.0", "scapy": "2.8.0", "setuptools": "84.2.1", "sqlalchemy": "2.1.11", "supervisor": "4.3.0"},
 }
-INLINE_MARKUP = r":[\w:]+:(?=`)|`~[\w.]+\.|(?<!`)``?(?!`)"  # Fences stay.
+ROLES = r":[\w:]+:(?=`)|`~[\w.]+\."  # Sphinx's, and the part of a name that it does not print.
+INLINE_MARKUP, ALL_MARKUP = rf"{ROLES}|(?<!`)``?(?!`)", rf"{ROLES}|`"  # With the first, fences stay.
 FEWEST_PROJECTS = 3  # A word that so many use is neither a typo nor one project's own.
 
 

@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from build import misspellings, read_member
-from manuals import INLINE_MARKUP, MANUALS, UNMARKED_MANUALS, manual_files, manuals
+from manuals import ALL_MARKUP, INLINE_MARKUP, MANUALS, UNMARKED_MANUALS, manual_files, manuals
 from xopen import xopen
 
 from ngramkit.storage.draft import drafting
@@ -40,7 +40,6 @@ SPELLING_SETS = [
 # Other languages, which the English model must learn to leave alone.
 FOREIGN = "wikipedia-es.txt.zst", "laws-de.txt.zst"
 FOREIGN_LINES, FOREIGN_BYTES, SOURCE_BYTES = 150, 250_000, 900_000
-MARKUP = r":[\w:]+:(?=`)|`~[\w.]+\.|`"
 HEADER = "typed\tright"
 WEIGHTS = "segmenter", "windows", "first-look", "second-look", "weights", "company"
 
@@ -85,7 +84,8 @@ def for_respace(data: Path, work: Path, gold: Gold) -> tuple[Files, Files]:
     files = [text for _, text in manual_files(work, MANUALS[0] | MANUALS[1])]
     sources = [line for text in files for line in text.splitlines()]
     blocks = (block for text in files for block in text.split("\n\n") if "`" in block)
-    printed = [" ".join(re.sub(MARKUP, "", block).split()) for block in blocks]  # As in a PDF, with no marks on code.
+    # As in a PDF, with no marks on code.
+    printed = [" ".join(re.sub(ALL_MARKUP, "", block).split()) for block in blocks]
     left_alone = {"foreign": foreign, "sources": sampled(sources, SOURCE_BYTES, rng)}
     left_alone["printed"] = sampled(printed, SOURCE_BYTES, rng)
     tables = {name: [HEADER, *gold(name)] for name in RESPACE_SETS}

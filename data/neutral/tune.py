@@ -29,7 +29,6 @@ from ngramkit.spelling.company import no_company
 from ngramkit.spelling.features import NAMES as SPELLING_FEATURES
 from ngramkit.spelling.knowledge import knowledge_of
 from ngramkit.spelling.proofreader import Proofreader
-from ngramkit.spelling.scores import Weights
 from ngramkit.tuning import gaps
 from ngramkit.tuning.cuts import LOW_FLOOR, fit_weights
 from ngramkit.tuning.damage import Damager
@@ -50,7 +49,7 @@ Tables = dict[str, pa.Table]  # By kind.
 
 def speller(given: list[Lesson], left_out: Iterable[str]) -> Iterator[Tables]:
     """Like the others, it gives the weights without each of those languages in turn."""
-    unfitted = Weights(by_chance(len(SPELLING_FEATURES)), no_company())
+    unfitted = speller_weights.weights_with(by_chance(len(SPELLING_FEATURES)), no_company())
     prepared = [
         (
             lesson,

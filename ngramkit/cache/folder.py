@@ -20,7 +20,7 @@ from platformdirs import user_cache_path
 from ngramkit.errors import reporting
 
 PACKAGE = Path(__file__).resolve().parent.parent
-SOURCES = ("*.py", "*/*.py", "*/*.toml", "spelling/*.parquet", "segmentation/*.parquet", "respacing/*.parquet")
+SOURCES = ("*.py", "*/*.py", "*/*.toml", "*/*.json", "*/*.parquet")
 LIBRARIES = ("llvmlite", "numba", "numpy", "pyarrow", "regex")
 HASH_DIGITS = 16
 ANY_HASH = "[0-9a-f]" * HASH_DIGITS  # As a glob.

@@ -11,14 +11,14 @@ from ngramkit.spelling.suspects import Noise
 from ngramkit.spelling.tables import FORBIDDEN
 
 TIE_BREAK = 1e-6
-# In a text that shows at most one slip, to replace a right word changes the meaning unawares.
-# That is taken to be this many times worse than to miss a fix.
-COST_OF_NEW_MEANING = 4
 
 
 @helper
-def choose(word: Any, noise: Noise, candidates: Array, count: int) -> int:
-    """Turn each `score` into a probability, and return the best. The first candidate is the word as typed."""
+def choose(word: Any, noise: Noise, odds_for_right_word: float, candidates: Array, count: int) -> int:
+    """Turn each `score` into a probability, and return the best. The first candidate is the word as typed.
+
+    In a text that shows at most one slip, to replace a right word changes the meaning unawares, and so takes odds.
+    """
     none_of_them, best = 0.0, 0
     must_stay = word.is_guarded or (word.is_right and noise.words == 1)
     if word.entry <= FORBIDDEN and count > 1:
@@ -37,7 +37,7 @@ def choose(word: Any, noise: Noise, candidates: Array, count: int) -> int:
     for k in range(count):
         candidates[k].score /= total
     is_risky = word.is_right and noise.slips <= 1 and candidates[best].kind == EDIT
-    return 0 if is_risky and candidates[best].score < COST_OF_NEW_MEANING * candidates[0].score else best
+    return 0 if is_risky and candidates[best].score < odds_for_right_word * candidates[0].score else best
 
 
 @helper

@@ -85,6 +85,10 @@ def plain(letter: str) -> str:
     return parts[0] if all(map(unicodedata.combining, parts[1:])) else letter
 
 
+def unaccented(text: str) -> str:
+    return "".join(map(plain, text))
+
+
 @helper
 def number_pieces(edits: Edits, word: Array, start: int, first: int, stop: int, pieces: Array) -> None:
     """`pieces[i, k]` becomes the piece of `k` letters that ends before letter `i` of the word at `start`."""

@@ -150,7 +150,7 @@ def proofread(request: Array, packed: Packed[tuple[Knowledge, Workspace]]) -> in
                 row = answers if wanted == EXAMPLES else 0
                 _describe(known, work, text, noise, i, size, row)
                 score_candidates(known.weights.network, work.activations, work.feature_matrix, row, candidates, size)
-                best = choose(word, noise, candidates, size)
+                best = choose(word, noise, known.weights.odds_for_right_word, candidates, size)
             as_typed = candidates[0].score
             for k in range(_how_many_to_show(wanted, size, best)):
                 shown = candidates[k if wanted == EXAMPLES else likeliest(candidates, size)]

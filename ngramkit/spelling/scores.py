@@ -9,10 +9,11 @@ from ngramkit.spelling.features import SHARED
 
 
 class Weights(NamedTuple):
-    """What `tune` learns."""
+    """`tune` learns the first two. The odds are the same for every model."""
 
     network: Network
     company: Array
+    odds_for_right_word: float
 
 
 @helper

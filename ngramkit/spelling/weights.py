@@ -1,5 +1,6 @@
 """The speller's weights, in a model's folder or, for the neutral ones, beside this file."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from ngramkit.storage.extras import read_extra, read_extra_or, refusing_other_ki
 from ngramkit.tokens.vocabulary import FIRST_WORD
 
 NEUTRAL = Path(__file__).with_name("neutral.parquet")
+ODDS = Path(__file__).with_name("odds.json")
 COLUMNS = [(f"{kind}_{place}", PLACES.index(place), KINDS.index(kind)) for place in PLACES for kind in KINDS]
 
 
@@ -29,7 +31,11 @@ def stored_weights(model: Model) -> Weights:
             is_common = (ids >= FIRST_WORD) & (ids < COMMON_WORDS)
             for name, place, kind in COLUMNS:
                 company[ids[is_common], place, kind] = np.asarray_chkfinite(kept[name])[is_common]
-        return Weights(networks.from_table(network, NAMES), company)
+        return weights_with(networks.from_table(network, NAMES), company)
+
+
+def weights_with(network: Network, company: Array) -> Weights:
+    return Weights(network, company, **json.loads(ODDS.read_text("utf-8")))
 
 
 def network_table(network: Network) -> pa.Table:

@@ -28,6 +28,21 @@ class Meant(NamedTuple):
     words: str
 
 
+class Tally(NamedTuple):
+    """How many words of some texts are of each kind."""
+
+    wrong: int
+    fixed: int
+    right: int
+    broken: int
+    changed: int
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        """Of the wrong words, those that are fixed; and of the right ones, those that are broken."""
+        return self.fixed / max(self.wrong, 1), self.broken / max(self.right, 1)
+
+
 def examples_of(pairs: Sequence[Pair], proofreader: Proofreader) -> Examples:
     firsts = range(0, max(len(pairs), 1), PAIRS_AT_ONCE)
     return Examples.joined([_examples(pairs[first : first + PAIRS_AT_ONCE], proofreader) for first in firsts])
@@ -84,7 +99,7 @@ def loss_on(proofreader: Proofreader, pairs: Sequence[Pair]) -> float:
     return loss(proofreader.knowledge.weights.network, examples_of(pairs, proofreader))
 
 
-def fixed_and_broken(proofreader: Proofreader, pairs: Sequence[Pair]) -> tuple[float, float]:
+def tally_of(proofreader: Proofreader, pairs: Sequence[Pair]) -> Tally:
     rows, spellings, _ = proofreader.many(Strings.of(typed for typed, _ in pairs), CHANGES)
     changes = {
         (number, start): (end, spelling)
@@ -100,4 +115,4 @@ def fixed_and_broken(proofreader: Proofreader, pairs: Sequence[Pair]) -> tuple[f
                 broken.append(bool(spelling))
             else:
                 fixed.append(spelling + normalize(typed[stop:end]) == wanted)
-    return sum(fixed) / max(len(fixed), 1), sum(broken) / max(len(broken), 1)
+    return Tally(len(fixed), sum(fixed), len(broken), sum(broken), len(changes))

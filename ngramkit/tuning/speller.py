@@ -25,4 +25,4 @@ def fit_speller(model: Model, start: Proofreader, lines: Sequence[str], given: S
         examples_of(pairs, start.with_weights(old._replace(company=company)))
         for pairs, company in zip(training_pairs_by_part(model, parts, given), companies, strict=True)
     ]
-    return Weights(fit(Examples.joined(examples), old.network), companies[-1])
+    return old._replace(network=fit(Examples.joined(examples), old.network), company=companies[-1])

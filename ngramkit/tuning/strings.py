@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 
-from ngramkit.spelling.edits import plain
+from ngramkit.spelling.edits import unaccented
 from ngramkit.tokens.definition import pattern
 from ngramkit.tuning.cuts import Cut
 
@@ -39,7 +39,7 @@ def strings_of(lines: Sequence[str], count: int, rng: random.Random) -> list[Cut
                 break
         answers = [" ".join(some)]
         if size < LONGEST_CLAUSE and rng.random() < BARE:
-            answers = [pattern("['’]").sub(gap, "".join(map(plain, answers[0]))) for gap in ("", " ")]
+            answers = [pattern("['’]").sub(gap, unaccented(answers[0])) for gap in ("", " ")]
         typed = answers[0].replace(" ", "")
         cuts[typed] = typed, *answers
         if len(cuts) == count:

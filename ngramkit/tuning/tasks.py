@@ -17,7 +17,7 @@ from ngramkit.spelling.knowledge import knowledge_of
 from ngramkit.spelling.proofreader import Proofreader
 from ngramkit.tuning.cuts import HIGH_FLOOR, LOW_FLOOR, fit_weights, share_right
 from ngramkit.tuning.damage import Damager, with_more_damage
-from ngramkit.tuning.examples import fixed_and_broken, loss_on
+from ngramkit.tuning.examples import loss_on, tally_of
 from ngramkit.tuning.gaps import ALL_VIEWS, ONLY_OUTLINES, Lesson, fit_respacer, mended_and_broken
 from ngramkit.tuning.material import fold_of, training_pairs
 from ngramkit.tuning.speller import fit_speller
@@ -97,7 +97,7 @@ class Tuner:
         weights = fit_speller(model, old, taught.lines, taught.pairs)
         new, held_out = old.with_weights(weights), training_pairs(model, tested.lines, tested.pairs)
         is_better = loss_on(new, held_out) < loss_on(old, held_out)
-        if self._record("correct", fixed_and_broken(old, held_out), fixed_and_broken(new, held_out), is_better):
+        if self._record("correct", tally_of(old, held_out).shares, tally_of(new, held_out).shares, is_better):
             self.tables["weights"] = spelling.network_table(weights.network)
             self.tables["company"] = spelling.company_table(model, weights.company)
 

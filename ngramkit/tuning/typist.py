@@ -14,7 +14,7 @@ import regex
 
 from ngramkit.locales.settings import NEUTRAL, Settings
 from ngramkit.spelling.changes import styled_like
-from ngramkit.spelling.edits import plain
+from ngramkit.spelling.edits import plain, unaccented
 from ngramkit.spelling.keyboard import neighbouring_keys
 from ngramkit.spelling.sounds import ALIKE, VOWELS
 from ngramkit.tokens.definition import WORD, pattern
@@ -168,8 +168,8 @@ class Typist:
         stand_ins = self._settings.stand_ins
         if any(letter in word for letter in stand_ins) and self.random.random() < 0.3:
             return word.translate(str.maketrans(stand_ins))
-        if (unaccented := "".join(map(plain, word))) != word and self.random.random() < 0.5:
-            return unaccented
+        if unaccented(word) != word and self.random.random() < 0.5:
+            return unaccented(word)
         options = []
         for at, letter in enumerate(word):
             before, after = word[:at], word[at + 1 :]
@@ -188,5 +188,4 @@ class Typist:
 
 def _in_ascii(word: str) -> str:
     """The word without its accents, if that is all that it takes."""
-    unaccented = "".join(map(plain, word))
-    return unaccented if unaccented.isascii() else word
+    return unaccented(word) if unaccented(word).isascii() else word
