@@ -199,12 +199,14 @@ def _clear_places(search: Search, typed: Typed) -> None:
 def _meet(index: Deletes, search: Search, buckets: int, outline: int, slack: int, met: int) -> int:
     """Add to the meetings each entry of the buckets whose length and letters are within `slack`."""
     for k in range(buckets):
+        first = stop = met
         for at in range(index.buckets[search.buckets[k]], index.buckets[search.buckets[k] + 1]):
-            entry, other = index.postings[at].entry, index.postings[at].outline
-            fits = _fewest_edits(outline, other) <= slack
-            search.meetings[met] = entry
-            met += fits > search.met[entry]
-            search.met[entry] |= fits
+            search.meetings[stop] = index.postings[at].entry
+            stop += _fewest_edits(outline, index.postings[at].outline) <= slack
+        for at in range(first, stop):
+            entry = search.meetings[met] = search.meetings[at]
+            met += search.met[entry] == 0
+            search.met[entry] = 1
     return met
 
 
@@ -222,16 +224,19 @@ def _shortlist(
 ) -> int:
     """Add the best of those meetings to the `count` that are found, and return the new count."""
     found, hopefuls, floor = search.found, 0, _floor(search.found, count, breadth)
+    least = round.fewest_edits - (typed.dropped > 0)
     for k in range(first, stop):
         prefetch(entries.rows, search.meetings[k])
     for k in range(first, stop):  # Most are ruled out before their letters are read, and with no branch.
         row, hopeful = entries.rows[search.meetings[k]], search.hopefuls[hopefuls]
-        fewest_edits = max(round.fewest_edits - (typed.dropped > 0), _fewest_edits(typed.outline, row.outline))
+        fewest_edits = max(least, _fewest_edits(typed.outline, row.outline))
         hopeful.entry, hopeful.rough = search.meetings[k], _likeness(search, typed, row)
         hopefuls += (hopeful.rough + _price(fewest_edits) > floor) & (hopeful.entry != own)
     for k in range(hopefuls):
         prefetch(entries.letters, entries.rows[search.hopefuls[k].entry].start)
     for k in range(hopefuls):
+        if search.hopefuls[k].rough + _price(least) <= _floor(found, count, breadth):
+            continue
         entry = search.hopefuls[k].entry
         row = entries.rows[entry]
         distance = edit_distance(search.places, typed.size, entries.letters, row.start + 1, row.length)
