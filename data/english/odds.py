@@ -2,8 +2,8 @@
 
     python data/english/odds.py DATA
 
-They are those with the best F0.5, the usual measure of error correction. It is taken on a part of Wikipedia that no
-weight is fitted on, with the errors that `tune` makes. No labelled set is read.
+They are those with the best F0.5, the usual measure of error correction. It is taken on a part of Wikipedia that the
+speller is not fitted on, with the errors that `tune` makes. No labelled set is read.
 """
 
 import json

@@ -197,7 +197,10 @@ def _clear_places(search: Search, typed: Typed) -> None:
 
 @helper
 def _meet(index: Deletes, search: Search, buckets: int, outline: int, slack: int, met: int) -> int:
-    """Add to the meetings each entry of the buckets whose length and letters are within `slack`."""
+    """Add to the meetings each entry of the buckets whose length and letters are within `slack`.
+
+    Most do not fit, so a first loop sifts them, and only the rest are looked up in `met`.
+    """
     for k in range(buckets):
         first = stop = met
         for at in range(index.buckets[search.buckets[k]], index.buckets[search.buckets[k] + 1]):
