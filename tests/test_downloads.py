@@ -57,7 +57,8 @@ def test_a_piped_list_of_local_files(here):
     assert "c: listed, but no such file" in run("count", "--paths", "-", "-o", "other", stdin="a\nc\n").stderr
 
 
-@pytest.mark.parametrize(("master", "ranges"), [(None, True), (None, False), ("local[2]", True)])
+@pytest.mark.parametrize("master", [None, "local[2]"])
+@pytest.mark.parametrize("ranges", [True, False])
 def test_throttling_and_drops_lose_nothing_and_count_nothing_twice(crawl, monkeypatch, master, ranges):
     rng, tries = random.Random(0), Counter()
 

@@ -89,6 +89,11 @@ def test_errors_hold_no_keys(s3, source, output, message):
     assert SECRET not in done.stderr
 
 
+def test_spark_reads_and_writes_the_store(s3):
+    assert run("count", s3("corpus"), "-o", s3("spark"), "--master", "local[2]").returncode == 0
+    assert ngramkit.load(s3("spark")).count("the people") == 2
+
+
 def test_anonymous_reads_send_no_keys(proxy):
     signed = []
 
