@@ -227,7 +227,7 @@ def _shortlist(
 ) -> int:
     """Add the best of those meetings to the `count` that are found, and return the new count."""
     found, hopefuls, floor = search.found, 0, _floor(search.found, count, breadth)
-    least = round.fewest_edits - (typed.dropped > 0)
+    least = round.fewest_edits - (typed.dropped > 0)  # Edits. A word that was drawn out may now need one fewer.
     for k in range(first, stop):
         prefetch(entries.rows, search.meetings[k])
     for k in range(first, stop):  # Most are ruled out before their letters are read, and with no branch.
@@ -239,7 +239,7 @@ def _shortlist(
         prefetch(entries.letters, entries.rows[search.hopefuls[k].entry].start)
     for k in range(hopefuls):
         if search.hopefuls[k].rough + _price(least) <= _floor(found, count, breadth):
-            continue
+            continue  # The floor has risen since it was listed.
         entry = search.hopefuls[k].entry
         row = entries.rows[entry]
         distance = edit_distance(search.places, typed.size, entries.letters, row.start + 1, row.length)

@@ -168,8 +168,8 @@ class Typist:
         stand_ins = self._settings.stand_ins
         if any(letter in word for letter in stand_ins) and self.random.random() < 0.3:
             return word.translate(str.maketrans(stand_ins))
-        if unaccented(word) != word and self.random.random() < 0.5:
-            return unaccented(word)
+        if (bare := unaccented(word)) != word and self.random.random() < 0.5:
+            return bare
         options = []
         for at, letter in enumerate(word):
             before, after = word[:at], word[at + 1 :]
@@ -188,4 +188,5 @@ class Typist:
 
 def _in_ascii(word: str) -> str:
     """The word without its accents, if that is all that it takes."""
-    return unaccented(word) if unaccented(word).isascii() else word
+    bare = unaccented(word)
+    return bare if bare.isascii() else word
