@@ -76,6 +76,19 @@ print(reader.read_a(collections.namedtuple("Pair", "a b")(1, 2)))
     assert python(code) == "1"
 
 
+def test_a_package_that_is_unpacked_elsewhere_finds_its_kernels(package, here, monkeypatch):
+    """As on a cluster, where each job has its own copy."""
+    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
+    (package / "reader.py").write_text(KERNEL)
+    (package / "pair.py").write_text("import collections; Pair = collections.namedtuple('Pair', 'a b')")
+    code = "from ngramkit import pair, reader; reader.read_a(pair.Pair(1, 2))"
+    assert "data saved" in python(code)
+    shutil.copytree(package, here / "next job" / "ngramkit", copy_function=shutil.copyfile)
+    log = python(code, cwd=here / "next job")
+    assert "data loaded" in log
+    assert "saved" not in log
+
+
 def test_an_index_follows_the_code_and_the_older_one_goes(package, cache):
     code = "from ngramkit.tokens.characters import character_kinds; print(character_kinds()[ord('a')])"
     assert python(code) == "2"
@@ -138,7 +151,8 @@ def without_roots_override():
 
 
 def test_after_prepare_nothing_is_built_or_compiled(sample, cache, here, monkeypatch):
-    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "0")  # As in a deployment, and quicker to compile.
+    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "0")  # As in a deployment.
+    monkeypatch.setenv("NUMBA_OPT", "0")  # Quicker to compile.
     assert run("prepare", "-m", sample).stderr.endswith(f"are in {cache_folder()}.\n")
     before = files_in(cache)
     monkeypatch.setenv("NGRAMKIT_JIT", "always")

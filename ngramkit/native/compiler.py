@@ -1,7 +1,9 @@
 """Compile kernels with numba. It is imported only when a kernel has earned it."""
 
+import os
 import shutil
 import threading
+import uuid
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -9,9 +11,10 @@ from typing import Any
 
 import numba
 
-from ngramkit.cache.folder import cache_folder, writable_folder, writing_cache
+from ngramkit.cache.folder import cache_folder, short_hash, writable_folder, writing_cache
 from ngramkit.native import inlining, packing
 from ngramkit.native.rewriting import rewritten
+from ngramkit.native.sources import source_of
 
 # Numba does not document `_nrt`, so a test watches it and pyproject.toml caps numba's version. Kernels allocate
 # nothing, and need no reference counts. With them, counting takes 1.6 times as long and `segment_many` 1.1 times.
@@ -30,10 +33,11 @@ def compile_kernel(function: Callable[..., Any], helpers: Iterable[Callable[...,
         for helper in set(helpers) - _registered:
             inlining.register(helper, OPTIONS)
             _registered.add(helper)
-        usual = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(_kernel_folder(cache_folder(), writable_folder()))
+        function = rewritten(function)
+        function.__code__ = function.__code__.replace(co_filename=str(_cached_source(function.__code__.co_filename)))
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, ""  # With none, numba saves beside the source.
         try:
-            return numba.njit(rewritten(function), nogil=True, cache=True, **OPTIONS)
+            return numba.njit(function, nogil=True, cache=True, **OPTIONS)
         finally:
             numba.config.CACHE_DIR = usual
 
@@ -50,12 +54,28 @@ def _to_bytes() -> Any:
     return compile_kernel(packing.to_bytes)
 
 
+def _cached_source(filename: str) -> Path:
+    """A copy of a source file in the cache, for its kernels to be filed under.
+
+    Numba files them by their source's path, and Spark unpacks the package at a new path for each job.
+    """
+    source, folder = source_of(filename).encode(), _kernel_folder(cache_folder(), writable_folder())
+    path = folder / f"{Path(filename).stem}-{short_hash(source)}.py"
+    if not path.exists():
+        folder.mkdir(exist_ok=True)
+        draft = folder / uuid.uuid4().hex
+        draft.write_bytes(source)
+        os.utime(draft, (0, 0))  # Older releases of numba check this time, which an image's layer rounds.
+        draft.replace(path)
+    return path
+
+
 @cache
 def _kernel_folder(cached: Path, writable: Path) -> Path:
     """Numba reads only from a folder that it can write, so a read-only cache's kernels are copied."""
     name = "kernels-with-bounds-checks" if numba.config.BOUNDSCHECK else "kernels"
     if cached != writable and (cached / name).is_dir():
-        shutil.copytree(cached / name, writable / name, copy_function=shutil.copyfile)
-        for folder in writable / name, *(writable / name).iterdir():
-            folder.chmod(0o700)
+        shutil.copytree(cached / name, writable / name)
+        for path in writable / name, *(writable / name).rglob("*"):
+            path.chmod(0o700)
     return writable / name
