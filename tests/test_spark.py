@@ -172,7 +172,7 @@ def test_a_cluster_that_loses_a_worker_still_counts_exactly(here):
             "venv_pack",
             "-q",
             "--compress-level",
-            "1",
+            "0",
             "-p",
             "environment",
             "-o",

@@ -63,7 +63,7 @@ def _cached_source(filename: str) -> Path:
     path = folder / f"{Path(filename).stem}-{short_hash(source)}.py"
     if not path.exists():
         folder.mkdir(exist_ok=True)
-        draft = folder / uuid.uuid4().hex
+        draft = path.with_suffix(f".tmp.{uuid.uuid4().hex}")
         draft.write_bytes(source)
         os.utime(draft, (0, 0))  # Older releases of numba check this time, which an image's layer rounds.
         draft.replace(path)
