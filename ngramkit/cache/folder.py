@@ -10,7 +10,8 @@ import shutil
 import sys
 import tempfile
 import unicodedata
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -75,6 +76,17 @@ def writable_folder() -> Path:
 
 def writing_cache() -> AbstractContextManager[None]:
     return reporting(cache_folder().parent, "write to the cache", "free some space or set NGRAMKIT_CACHE")
+
+
+@contextmanager
+def in_one_step(path: Path, draft_suffix: str | None = None) -> Iterator[Path]:
+    """A draft to write, which then takes the path's place. Unless its suffix is given, no other process shares it."""
+    draft = path.with_suffix(draft_suffix or f".draft-{os.urandom(4).hex()}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _create(folder: Path) -> None:

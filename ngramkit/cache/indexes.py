@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ngramkit.cache.array_files import Arrays, file_parts, mapped
-from ngramkit.cache.folder import cache_folder, short_hash, writable_folder, writing_cache
+from ngramkit.cache.folder import cache_folder, in_one_step, short_hash, writable_folder, writing_cache
 
 READ_BYTES = 1 << 24
 LONG_AGO = 10**9  # The time of every file, in seconds, so that even an immediate edit changes it.
@@ -84,8 +84,8 @@ def _drop_orphans(folder: Path) -> None:
 
 def _write(path: Path, arrays: Arrays) -> int:
     """Write the file in one step, and return its checksum."""
-    draft, checksum = path.with_suffix(".draft"), 0
-    try:
+    checksum = 0
+    with in_one_step(path, ".draft") as draft:
         with draft.open("wb") as file:
             for part in file_parts(arrays):
                 file.write(part)
@@ -93,9 +93,6 @@ def _write(path: Path, arrays: Arrays) -> int:
             file.flush()
             os.fsync(file.fileno())  # Or a power cut could leave a sealed file with holes in it.
         os.utime(draft, (LONG_AGO, LONG_AGO))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
     return checksum
 
 
@@ -105,12 +102,8 @@ def _read_seal(path: Path) -> Seal:
 
 def _write_seal(path: Path, seal: Seal) -> None:
     """A reader that meets half a seal takes the index for missing, so it is replaced in one step."""
-    draft = path.with_suffix(f".seal-{os.urandom(4).hex()}")
-    try:
+    with in_one_step(path.with_suffix(".seal")) as draft:
         draft.write_text(json.dumps(seal._asdict()))
-        draft.replace(path.with_suffix(".seal"))
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _stamp(file: BinaryIO) -> tuple[list[int], list[int]]:

@@ -3,7 +3,6 @@
 import os
 import shutil
 import threading
-import uuid
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 import numba
 
-from ngramkit.cache.folder import cache_folder, short_hash, writable_folder, writing_cache
+from ngramkit.cache.folder import cache_folder, in_one_step, short_hash, writable_folder, writing_cache
 from ngramkit.native import inlining, packing
 from ngramkit.native.rewriting import rewritten
 from ngramkit.native.sources import source_of
@@ -63,10 +62,9 @@ def _cached_source(filename: str) -> Path:
     path = folder / f"{Path(filename).stem}-{short_hash(source)}.py"
     if not path.exists():
         folder.mkdir(exist_ok=True)
-        draft = path.with_suffix(f".tmp.{uuid.uuid4().hex}")
-        draft.write_bytes(source)
-        os.utime(draft, (0, 0))  # Older releases of numba check this time, which an image's layer rounds.
-        draft.replace(path)
+        with in_one_step(path) as draft:
+            draft.write_bytes(source)
+            os.utime(draft, (0, 0))  # Older releases of numba check this time, which an image's layer rounds.
     return path
 
 
