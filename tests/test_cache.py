@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from filelock import FileLock
 from support import ROOT, SAMPLE, run
 
 import ngramkit
-from ngramkit.cache.folder import cache_folder, release_of, writable_folder
+from ngramkit.cache.folder import cache_folder, release_of
 from ngramkit.cache.indexes import cached
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs resource limits and capabilities")
@@ -45,6 +44,10 @@ def package(here, cache):
 
 def python(code, **options):
     return subprocess.check_output([sys.executable, "-B", "-c", code], text=True, **options).strip()
+
+
+def files_in(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
 
 KERNEL = """
@@ -147,32 +150,19 @@ def without_roots_override():
     ctypes.CDLL(None).prctl(24, 1)
 
 
-def kernels_in(log):
-    """The compiled forms that numba says it loaded or saved."""
-    return set(re.findall(r"([^/]+\.nbc)'", log))
-
-
-def test_after_prepare_nothing_is_built_or_compiled(sample, here, monkeypatch):
-    """Its cache has the other tests' kernels, which take minutes to compile, and so numba's log tells what is used."""
-    shared = writable_folder()
-    monkeypatch.setenv("NGRAMKIT_CACHE", str(cache := here / "cache"))
-    for name in "kernels", "kernels-with-bounds-checks":
-        (shared / name).mkdir(exist_ok=True)
-        (writable_folder() / name).symlink_to(shared / name)
-    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
-    prepared = run("prepare", "-m", sample)
-    assert prepared.stderr.endswith(f"are in {cache_folder()}.\n")
+def test_after_prepare_nothing_is_built_or_compiled(sample, cache, here, monkeypatch):
+    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "0")  # As in a deployment, and quicker to compile.
+    assert run("prepare", "-m", sample).stderr.endswith(f"are in {cache_folder()}.\n")
+    before = files_in(cache)
     monkeypatch.setenv("NGRAMKIT_JIT", "always")
-    log = subprocess.check_output([sys.executable, ROOT / "tests" / "every_feature.py"], text=True)
-    counted = run("count", SAMPLE, "-o", "five", "--order", "5")
-    assert counted.returncode == 0
-    for used in kernels_in(log), kernels_in(counted.stdout):
-        assert used
-        assert used - kernels_in(prepared.stdout) == set()
+    subprocess.run([sys.executable, ROOT / "tests" / "every_feature.py"], check=True, stdout=subprocess.DEVNULL)
+    assert not run("count", SAMPLE, "-o", "five", "--order", "5").returncode
+    assert [path.name for path in files_in(cache).keys() - before if "kernels" in path.parts] == []
 
-    image = shutil.copytree(cache, here / "image", ignore=shutil.ignore_patterns("*.tmp.*"))
+    image = shutil.copytree(cache, here / "image")
     subprocess.run(["chmod", "-R", "a-w", image], check=True)
     monkeypatch.setenv("NGRAMKIT_CACHE", str(image))
+    monkeypatch.setenv("NUMBA_DEBUG_CACHE", "1")
     for command in "segment", "respace", "correct", "suggest", "next", "similar":
         done = run(command, "-m", sample, "people", preexec_fn=without_roots_override)
         assert (done.returncode, done.stderr) == (0, "")
