@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import tempfile
 
 import pytest
@@ -14,7 +15,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.update(SPARK_LOCAL_IP="127.0.0.1", AWS_EC2_METADATA_DISABLED="true")
-os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")  # For the processes that the tests start, too.
+# For the processes that the tests start, too. The test of `prepare` compiles every kernel as users get it instead.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+os.environ.setdefault("NUMBA_OPT", "1")
 
 
 def pytest_configure(config):
@@ -56,3 +59,32 @@ def sample(tmp_path_factory):
 def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def spark_session():
+    from pyspark.sql import SparkSession
+
+    settings = {"spark.ui.enabled": False, "spark.ui.showConsoleProgress": False, "spark.log.level": "OFF"}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture
+def spark(spark_session):
+    """A session that tests share, as a JVM is slow to start. A call that is given any `master` takes it up."""
+    jobs = spark_session.sparkContext.statusTracker().getJobIdsForGroup
+    before = set(jobs())
+    yield spark_session
+    assert set(jobs()) - before, "nothing ran on Spark"
+
+
+@pytest.fixture(params=[None, "local[2]"])
+def master(request, spark_session):
+    """Each engine in turn. The JVM starts first, so that it inherits no test's environment."""
+    if request.param:
+        request.getfixturevalue("spark")
+    return request.param

@@ -1,6 +1,8 @@
 """Oracles that are too simple to be wrong, and small helpers."""
 
 import gzip
+import json
+import os
 import random
 import socket
 import subprocess
@@ -71,6 +73,14 @@ def run(*arguments, stdin=b"", **options):
     done = subprocess.run([*COMMAND, *map(str, arguments)], input=data, capture_output=True, **options)
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     return done
+
+
+def every_feature(folder, **environment):
+    """What `every_feature.py` prints, in a new folder."""
+    folder.mkdir()
+    script = [sys.executable, ROOT / "tests" / "every_feature.py"]
+    output = subprocess.check_output(script, cwd=folder, env=os.environ | environment)
+    return json.loads(output, parse_float=lambda text: f"{float(text):.12g}")  # Powers differ in their last bit.
 
 
 def free_port():

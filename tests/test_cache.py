@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from filelock import FileLock
-from support import ROOT, SAMPLE, run
+from support import ROOT, SAMPLE, every_feature, run
 
 import ngramkit
 from ngramkit.cache.folder import cache_folder, release_of
@@ -151,11 +151,15 @@ def without_roots_override():
 
 
 def test_after_prepare_nothing_is_built_or_compiled(sample, cache, here, monkeypatch):
-    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "0")  # As in a deployment, and quicker to compile.
+    """Here the kernels are compiled as users get them, so their answers are checked too."""
+    interpreted = every_feature(here / "interpreted", NGRAMKIT_JIT="never")
+    shutil.rmtree(cache)
+    for name in "NUMBA_BOUNDSCHECK", "NUMBA_OPT":
+        monkeypatch.delenv(name)
     assert run("prepare", "-m", sample).stderr.endswith(f"are in {cache_folder()}.\n")
     before = files_in(cache)
     monkeypatch.setenv("NGRAMKIT_JIT", "always")
-    subprocess.run([sys.executable, ROOT / "tests" / "every_feature.py"], check=True, stdout=subprocess.DEVNULL)
+    assert every_feature(here / "compiled") == interpreted
     assert not run("count", SAMPLE, "-o", "five", "--order", "5").returncode
     assert [path.name for path in files_in(cache).keys() - before if "kernels" in path.parts] == []
 

@@ -57,7 +57,6 @@ def test_a_piped_list_of_local_files(here):
     assert "c: listed, but no such file" in run("count", "--paths", "-", "-o", "other", stdin="a\nc\n").stderr
 
 
-@pytest.mark.parametrize("master", [None, "local[2]"])
 @pytest.mark.parametrize("ranges", [True, False])
 def test_throttling_and_drops_lose_nothing_and_count_nothing_twice(crawl, monkeypatch, master, ranges):
     rng, tries = random.Random(0), Counter()
@@ -72,10 +71,7 @@ def test_throttling_and_drops_lose_nothing_and_count_nothing_twice(crawl, monkey
     monkeypatch.setenv("NGRAMKIT_RETRY_SECONDS", "60")
     Path("list.txt").write_text(LIST * 9)
     crawl.answer, crawl.fault = from_files(FILES, ranges), fault
-    done = run(
-        "count", "--paths", "list.txt", "--base", crawl.url, "-o", "model", *(["--master", master] if master else [])
-    )
-    assert done.returncode == 0, done.stderr
+    ngramkit.count(output="model", paths="list.txt", base=crawl.url, master=master)
     assert stored_counts("model") == expected_counts("\n".join(TEXTS), 2)
 
 

@@ -1,6 +1,5 @@
 """A kernel gives one answer however it is run, and is compiled when that pays."""
 
-import json
 import os
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import numba
 import numpy as np
 import pytest
 from numba.core.codegen import JITCodeLibrary
-from support import ROOT, run
+from support import every_feature, run
 
 from ngramkit.native.bits import load_seven
 from ngramkit.native.compiler import OPTIONS, compile_kernel
@@ -31,13 +30,6 @@ def _word(data, at):
 
 def compiled(function):
     return compile_kernel(function, HELPERS)
-
-
-def every_feature(folder, **environment):
-    folder.mkdir()
-    script = [sys.executable, ROOT / "tests" / "every_feature.py"]
-    output = subprocess.check_output(script, cwd=folder, env=os.environ | environment)
-    return json.loads(output, parse_float=lambda text: f"{float(text):.12g}")  # Powers differ in their last bit.
 
 
 def test_every_kernel_gives_the_same_answers_interpreted_and_compiled(tmp_path):

@@ -1,7 +1,6 @@
 """Languages' settings, the ready models, Hunspell dictionaries, and counting scripts that have no spaces."""
 
 import json
-import os
 import pickle
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import pytest
 from support import SAMPLE_TEXT, expected_counts, run, stored_counts
 
 import ngramkit
+import ngramkit.spark
 from ngramkit import NgramkitError
 from ngramkit.locales.settings import settings_of
 from ngramkit.spelling.variants import mere_variants
@@ -207,28 +207,15 @@ def test_a_model_that_cannot_cut_runs_is_refused(count_text):
         count_text(CHINESE, segment_with="english")
 
 
-ON_SPARK = """
-from pyspark.sql import SparkSession
-import ngramkit
-import ngramkit.spark as nk
-
-spark = SparkSession.builder.master("local[2]").getOrCreate()
-ngramkit.count("text.txt", "spark", master="local[2]", segment_with="zh", language="fr")
-ngramkit.count("text.txt", "given", master="local[2]", tokens="spaces")
-ngramkit.count("log.csv", "log", master="local[2]", weight_field="hits")
-nk.count(spark.read.csv("log.csv", header=True), "frame", weight_field="hits")
-df = spark.createDataFrame([("bonnenuit",)], "text string")
-print(df.select(nk.segment("text", "fr")).first()[0])
-"""
-
-
-def test_spark_takes_languages_tokens_and_weights_as_the_embedded_engine_does(here):
+def test_spark_takes_languages_tokens_and_weights_as_the_embedded_engine_does(here, spark):
     Path("text.txt").write_text(CHINESE + "l'étang du parc", "utf-8")
     Path("log.csv").write_text("text,hits\nusb cable,7\nnever,0\nusb,2\n", "utf-8")
-    environment = os.environ | {"PYSPARK_PYTHON": sys.executable}
-    assert (
-        subprocess.check_output([sys.executable, "-c", ON_SPARK], env=environment, text=True) == "['bonne', 'nuit']\n"
-    )
+    ngramkit.count("text.txt", "spark", master="local[2]", segment_with="zh", language="fr")
+    ngramkit.count("text.txt", "given", master="local[2]", tokens="spaces")
+    ngramkit.count("log.csv", "log", master="local[2]", weight_field="hits")
+    ngramkit.spark.count(spark.read.csv(str(here / "log.csv"), header=True), "frame", weight_field="hits")
+    df = spark.createDataFrame([("bonnenuit",)], "text string")
+    assert df.select(ngramkit.spark.segment("text", "fr")).first()[0] == ["bonne", "nuit"]
     ngramkit.count("text.txt", "local", segment_with="zh", language="fr")
     assert stored_counts("spark") == stored_counts("local")
     assert (CHINESE.strip(), "</s>") in stored_counts("given")

@@ -89,8 +89,8 @@ def test_errors_hold_no_keys(s3, source, output, message):
     assert SECRET not in done.stderr
 
 
-def test_spark_reads_and_writes_the_store(s3):
-    assert run("count", s3("corpus"), "-o", s3("spark"), "--master", "local[2]").returncode == 0
+def test_spark_reads_and_writes_the_store(s3, spark):
+    ngramkit.count(s3("corpus"), s3("spark"), master="local[2]")
     assert ngramkit.load(s3("spark")).count("the people") == 2
 
 
@@ -176,15 +176,14 @@ def test_no_file_is_copied_past_the_stores_limit(proxy, sample, monkeypatch):
 
 
 @pytest.mark.skipif(not shutil.which("azurite-blob"), reason="needs Azurite: npm install azurite")
-def test_azure_blob(here, monkeypatch):
+def test_azure_blob(here, spark, monkeypatch):
     key, port = base64.b64encode(SECRET.encode()).decode(), free_port()
     monkeypatch.setenv("AZURITE_ACCOUNTS", f"dummy:{key}")
     options = ["--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck"]
     with running(["azurite-blob", "--blobHost", "127.0.0.1", "--blobPort", port, *options], port):
         model, table = (f"abfs://dummy:{quote(key)}@127.0.0.1:{port}/box/{name}?enable_tls=false" for name in "mt")
-        ngramkit.count(SAMPLE, model, order=3)
-        done = run("count", SAMPLE, "-o", model, "--overwrite", "--master", "local[2]")
-        assert "to abfs://box/m." in done.stderr
+        assert "to abfs://box/m." in run("count", SAMPLE, "-o", model, "--order", 3).stderr
+        ngramkit.count(SAMPLE, model, overwrite=True, master="local[2]")
         assert names_in(model) == ["1grams", "2grams", "ngramkit.json"]
         ngramkit.export(model, table, format="tsv")
         ngramkit.import_counts(table, "back")

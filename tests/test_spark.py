@@ -1,29 +1,22 @@
 """Real Spark: a local session, a Connect server, and a standalone cluster."""
 
 import json
+import logging
 import os
 import random
+import runpy
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pyarrow as pa
 import pyspark
 import pytest
-from support import (
-    ROOT,
-    SAMPLE,
-    expected_counts,
-    free_port,
-    is_listening,
-    run,
-    stored_counts,
-    stored_rows,
-    wait_for,
-    zipf_text,
-)
+from dataframe_calls import check_dataframe_calls
+from support import ROOT, SAMPLE, expected_counts, free_port, is_listening, run, stored_rows, wait_for, zipf_text
 
 import ngramkit
 from ngramkit.spark import messages
@@ -73,9 +66,18 @@ def test_spark_submit_gives_the_embedded_engines_rows(here):
     assert stages[:-1] == [f"ngramkit: {name}" for name in names]
 
 
-@posix
+def run_job(script, *arguments):
+    """In this process, where the job finds the running session as it would spark-submit's."""
+    log = logging.getLogger("ngramkit")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match=r"^0$"):
+        patch.setattr(sys, "argv", [script, *map(str, arguments)])
+        for name in "handlers", "propagate":  # The command sets them, and other tests read the log.
+            patch.setattr(log, name, getattr(log, name))
+        runpy.run_path(str(JOB.with_name(script)), run_name="__main__")
+
+
 @pytest.mark.parametrize("command", ["import", "merge pruned", "merge whole"])
-def test_imports_and_merges_give_the_embedded_engines_rows(here, count_text, command):
+def test_imports_and_merges_give_the_embedded_engines_rows(here, spark, count_text, command):
     if command == "import":
         counts = expected_counts(zipf_text(9000), 3)
         Path("table").write_text("".join(f"{' '.join(gram)}\t{n}\n" for gram, n in counts.items() if n % 3))
@@ -86,9 +88,7 @@ def test_imports_and_merges_give_the_embedded_engines_rows(here, count_text, com
             [count_text(zipf_text(9000, seed=k), order=3, min_count=least) for k in range(2)],
             "merge_models.py",
         )
-    submit = [BIN / "spark-submit", "--master", "local[2]", JOB.with_name(job)]
-    with started([*submit, *inputs, "-o", "spark"], here / "log") as process:
-        assert process.wait() == 0
+    run_job(job, *inputs, "-o", "spark")
     run(command.split()[0], *inputs, "-o", "local")
     assert stored_rows("spark") == stored_rows("local")
     assert ngramkit.load("spark").stored.manifest.complete == (command == "merge whole")
@@ -101,62 +101,33 @@ def test_an_executors_error_is_one_line(here):
     assert "Traceback" not in done.stderr
     assert "\tat " not in done.stderr
     assert not Path("model").exists()
-    assert "bad records: 1" in run("count", "a.txt", "-o", "model", "--master", "local[2]", "--skip-bad").stderr
 
 
-DATAFRAME_CALLS = """
-import sys
-from pyspark.sql import SparkSession
-from pyspark.sql import functions
-import ngramkit
-import ngramkit.spark as nk
-
-builder = SparkSession.builder
-spark = (builder.remote if sys.argv[1].startswith("sc:") else builder.master)(sys.argv[1]).getOrCreate()
-df = spark.createDataFrame([("helloworld",), (None,), ("my collegue",)], "`the.body` string")
-nk.count(df.union(df), sys.argv[2], column="the.body", dedupe=True)
-calls = (call("`the.body`") for call in (nk.segment, nk.respace, nk.correct))
-print([tuple(row) for row in df.select(*calls).collect()[1:]], end=" ")
-scored = [row[0] for row in df.select(nk.score("`the.body`", sys.argv[2])).collect()]
-assert scored[2] == ngramkit.load(sys.argv[2]).score_documents(["my collegue"])[0]
-assert not (scored[1] and scored[1].perplexity)
-print(df.select(nk.segment("`the.body`", sys.argv[2])).first()[0], end=" ")
-print(df.select(nk.segment(functions.lit("https://www.choosespain.co.uk"), url=True)).first()[0])
-"""
+def test_what_executors_skip_is_reported(here, spark):
+    Path("a.txt").write_bytes(b"good\ncaf\xe9\n")
+    ngramkit.count("a.txt", "model", master="local[2]", skip_bad=True)
+    assert ngramkit.load("model").stored.manifest.skipped == {"bad records": 1}
 
 
-@pytest.mark.parametrize("connect", [False, pytest.param(True, marks=[posix, has_connect])])
-def test_dataframe_calls(here, connect):
+def test_dataframe_calls(here, spark):
+    check_dataframe_calls(spark)
+
+
+@posix
+@has_connect
+def test_over_spark_connect(here):
     port = free_port()
-    server = [
-        BIN / "spark-submit",
-        "--master",
-        "local[2]",
-        "--class",
-        "org.apache.spark.sql.connect.service.SparkConnectServer",
-    ]
-    server += [
-        "--conf",
-        f"spark.connect.grpc.binding.port={port}",
-        "--conf",
-        "spark.connect.grpc.binding.address=127.0.0.1",
-        "spark-internal",
-    ]
-    with ExitStack() as stack:
-        if connect:
-            stack.enter_context(started(server, here / "log"))
-            wait_for(lambda: is_listening(port))
-        master = f"sc://127.0.0.1:{port}" if connect else "local[2]"
-        shown = subprocess.check_output(
-            [sys.executable, "-c", DATAFRAME_CALLS, master, here / "model"], env=os.environ | ENVIRONMENT, text=True
-        )
-        if connect:
-            assert run("count", SAMPLE, "-o", "files", "--master", master).returncode == 0
-            assert run("merge", "files", "model", "-o", "both", "--master", master).returncode == 0
-            assert ngramkit.load("both").count_many(["we the", "my collegue"]) == [1, 1]
-    rows = "[(None, None, None), (['my', 'collegue'], 'my collegue', 'my colleague')]"
-    assert shown.strip() == f"{rows} ['helloworld'] ['choose', 'spain']"
-    assert stored_counts("model") == expected_counts("helloworld\nmy collegue", 2)
+    server = [BIN / "spark-submit", "--master", "local[2]"]
+    server += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
+    for setting in f"port={port}", "address=127.0.0.1":
+        server += ["--conf", f"spark.connect.grpc.binding.{setting}"]
+    with started([*server, "spark-internal"], here / "log"):
+        wait_for(lambda: is_listening(port))
+        master = f"sc://127.0.0.1:{port}"
+        subprocess.run([sys.executable, ROOT / "tests" / "dataframe_calls.py", master], check=True)
+        assert run("count", SAMPLE, "-o", "files", "--master", master).returncode == 0
+        assert run("merge", "files", "model", "-o", "both", "--master", master).returncode == 0
+    assert ngramkit.load("both").count_many(["we the", "my collegue"]) == [1, 1]
 
 
 @posix
@@ -245,23 +216,13 @@ def test_messages_travel_as_small_rows_in_any_order():
         assert sorted(messages.from_rows(rows.to_batches(1000))) == sent
 
 
-IN_A_SESSION = """
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from pyspark.sql import SparkSession
-import ngramkit
-from ngramkit.spark.messages import partition_keys
-
-spark = SparkSession.builder.master("local[2]").getOrCreate()
-ThreadPoolExecutor().submit(ngramkit.count, sys.argv[1], "model", master="submit").result()
-keys = spark.createDataFrame([(key,) for key in partition_keys(7).tolist()], "key int").repartition(7, "key")
-print(keys.rdd.glom().map(len).collect())
-"""
-
-
-def test_a_count_from_a_thread_leaves_the_session_running_and_each_bucket_has_a_partition(here):
-    shown = subprocess.check_output(
-        [sys.executable, "-c", IN_A_SESSION, SAMPLE], env=os.environ | ENVIRONMENT, text=True
-    )
-    assert shown.strip() == str([1] * 7)
+def test_a_count_from_a_thread_leaves_the_session_running(here, spark):
+    with ThreadPoolExecutor() as threads:
+        threads.submit(ngramkit.count, SAMPLE, "model", master="submit").result()
     assert ngramkit.load("model").count("we the") == 1
+    assert spark.range(3).count() == 3
+
+
+def test_each_bucket_has_a_partition(spark):
+    keys = spark.createDataFrame([(key,) for key in messages.partition_keys(7).tolist()], "key int")
+    assert keys.repartition(7, "key").rdd.glom().map(len).collect() == [1] * 7
