@@ -41,7 +41,7 @@ def bounds(data: Data) -> None:
     report("input", "time", "against a quarter of it", f"peak with `--memory {MEMORY}`", "peak by default")
     small, large = inputs(data, 1), inputs(data, 4)
     for name in small:
-        _, quarter, whole = (counter(data, corpus[name], "--memory", MEMORY)() for corpus in (small, small, large))
+        quarter, whole = (counter(data, corpus[name], "--memory", MEMORY)() for corpus in (small, large))
         peaks = (f"{run.megabytes:,.0f} MB" for run in (whole, counter(data, large[name])()))
         report(name, duration(whole.seconds), f"{whole.seconds / quarter.seconds:.1f}", *peaks)
 
@@ -57,8 +57,9 @@ def spark_bounds(data: Data) -> None:
     session("1g")
     report("input", "time", "against a quarter of it", f"a worker's peak with `--memory {MEMORY}`")
     small, large = inputs(data, 1), inputs(data, 4)
+    seconds(small["base64"])  # To warm the JVM.
     for name in small:
-        _, quarter, whole = map(seconds, (small[name], small[name], large[name]))
+        quarter, whole = seconds(small[name]), seconds(large[name])
         report(name, duration(whole), f"{whole / quarter:.1f}", f"{workers_peak():,.0f} MB")
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 BIN = Path(sys.executable).parent
+PATIENCE = 100  # Seconds, for one comparison.
 PEAK = """
 import os, subprocess, sys
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)
@@ -45,14 +46,17 @@ def script(code: str, *arguments) -> Run:
 
 
 def medians(*rivals: Callable[[], object], rounds: int = 3, warm: bool = True) -> list[float]:
-    """Each rival's median seconds. They take turns, so that the machine's moods fall on all alike."""
+    """Each rival's median seconds. They take turns, so that the machine's moods fall on all alike.
+
+    No round starts after `PATIENCE`. If that leaves some out, the one that was to warm up counts too.
+    """
     times: list[list[float]] = [[] for _ in rivals]
-    for _ in range(rounds + warm):
+    while len(times[0]) < rounds + warm and sum(map(sum, times)) < PATIENCE:
         for rival, own in zip(rivals, times, strict=True):
             started = time.perf_counter()
             rival()
             own.append(time.perf_counter() - started)
-    return [statistics.median(own[warm:]) for own in times]
+    return [statistics.median(own[-rounds:]) for own in times]
 
 
 def once(call: Callable[[], object]) -> float:

@@ -31,6 +31,8 @@ from ngramkit.strings import Strings
 from ngramkit.tokens.definition import sentences
 from ngramkit.tokens.vocabulary import find_words
 
+ORDERS = 2, 3, 5
+
 
 def tokenized(data: Data, paragraphs: int | None = None) -> Path:
     """Our tokens, a sentence a line. lmplz miscounts a corpus's last new word unless it is a singleton."""
@@ -45,8 +47,8 @@ def tokenized(data: Data, paragraphs: int | None = None) -> Path:
     return data.made(f"tokens-{paragraphs or 'all'}.txt", write)
 
 
-def beside_lmplz(data: Data, text: Path, order: int, rounds: int) -> tuple[Path, Path]:
-    """Whole processes. Return our ARPA file, and theirs."""
+def beside_lmplz(data: Data, text: Path, order: int) -> Path:
+    """Whole processes. Return lmplz's ARPA file."""
     ours, theirs = data.work / "ours.arpa", data.work / "lmplz.arpa"
 
     def count_and_export() -> None:
@@ -54,25 +56,23 @@ def beside_lmplz(data: Data, text: Path, order: int, rounds: int) -> tuple[Path,
         cli("export", data.work / "out", "-o", ours, "--format", "arpa", "--overwrite")
 
     lmplz = partial(process, BIN / "lmplz", "-o", order, "-S", "8G", "-T", data.work, "--text", text, "--arpa", theirs)
-    mine, peer = medians(count_and_export, lmplz, rounds=rounds, warm=order == 2)
+    mine, peer = medians(count_and_export, lmplz, warm=False)
     compare(f"`count` and `export`, order {order}", mine, "lmplz", peer)
-    return ours, theirs
+    ours.unlink()
+    return theirs
 
 
 def estimating_less(data: Data) -> None:
-    for order in 2, 3, 5:
-        for file in beside_lmplz(data, tokenized(data, 200_000), order, rounds=3):
-            file.unlink()
+    for order in ORDERS:
+        theirs = beside_lmplz(data, tokenized(data, 200_000), order)
+        difference = largest_difference(data.work / "out", theirs)
+        report(f"Order {order}, the largest difference from lmplz in log10", f"{difference:.1e}")
+        theirs.unlink()
 
 
 def estimating(data: Data) -> None:
-    for order in 2, 3, 4, 5:
-        ours, theirs = beside_lmplz(data, tokenized(data), order, rounds=1 if order > 3 else 3)
-        ours.unlink()
-        report(
-            f"Order {order}, the largest difference from lmplz in log10",
-            f"{largest_difference(data.work / 'out', theirs):.1e}",
-        )
+    for order in ORDERS:
+        theirs = beside_lmplz(data, tokenized(data), order)
         if order == 3:
             scoring(data, theirs)
         theirs.unlink()

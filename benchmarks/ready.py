@@ -144,9 +144,8 @@ def ready_speed(data: Data) -> None:
     ours, theirs = medians(many, each(jieba.lcut, texts))
     compare("Chinese `segment_many`", ours, "jieba", theirs, len(texts))
 
-    report("", *(f"`{command}`: {run}" for command in COMMANDS for run in ("first ever", "first", "later")))
-    for code in "en", "de", "ru", "tr", "fi", "zh":
-        report(code, *(duration(seconds) for command in COMMANDS for seconds in starts(data, command, code)))
+    for command in COMMANDS:
+        starts(data, command)
     with tempfile.TemporaryDirectory(dir=data.work) as empty:
         questions = data.text("questions-en.txt").splitlines()[:100]
         report(
@@ -155,10 +154,10 @@ def ready_speed(data: Data) -> None:
         )
 
 
-def starts(data: Data, command: str, code: str) -> tuple[float, float, float]:
-    """With an empty cache; with one that has the kernels, from another language; and with all that it needs."""
-    with tempfile.TemporaryDirectory(dir=data.work) as empty, tempfile.TemporaryDirectory(dir=data.work) as used:
-        cli(command, "-m", "sl", "hotel", NGRAMKIT_CACHE=used)
-        run = partial(cli, command, "-m", code, "hotelinberlin")
-        first_ever, first = run(NGRAMKIT_CACHE=empty).seconds, run(NGRAMKIT_CACHE=used).seconds
-        return first_ever, first, *medians(partial(run, NGRAMKIT_CACHE=used), rounds=5)
+def starts(data: Data, command: str) -> None:
+    """Each language's first run, once another language has compiled the kernels; and its later runs."""
+    with tempfile.TemporaryDirectory(dir=data.work) as cache:
+        cli(command, "-m", "sl", "hotel", NGRAMKIT_CACHE=cache)
+        for code in "en", "de", "ru", "tr", "fi", "zh":
+            run = partial(cli, command, "-m", code, "hotelinberlin", NGRAMKIT_CACHE=cache)
+            report(f"`{command}`, {code}: first; later", duration(run().seconds), duration(*medians(run, rounds=5)))
