@@ -26,6 +26,7 @@ from ngramkit.reading.weights import weighted
 from ngramkit.spark.messages import SCHEMA, Batches, Message, from_rows, partition_keys, to_rows
 from ngramkit.spark.session import DataFrame, SparkSession, one_line_errors, parallelism
 from ngramkit.spark.stages import described, shuffled
+from ngramkit.spark.workers import spare_collections
 
 TASK_BYTES = 256 << 20
 # The shuffle's blocks, and the driver's record of them, grow with tasks times buckets. Past these numbers the
@@ -111,11 +112,13 @@ def _row_of(text: str | None) -> str:
 
 
 def _first_stage(task: Task, job: Job, batches: Batches) -> Batches:
+    spare_collections()
     report = Report()
     return to_rows(_messages(task(job, batches, report), job, report))
 
 
 def _later_stage(round: int, job: Job, batches: Batches) -> Batches:
+    spare_collections()
     report = Report()
 
     def pieces() -> Iterator[Piece]:
