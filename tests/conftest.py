@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from support import SAMPLE
 
 import ngramkit
+from ngramkit.cli.common import OBJECTS_PER_COLLECTION
 from ngramkit.native.jit import compiling_at_once
 
 settings.register_profile(
@@ -18,6 +20,7 @@ os.environ.update(SPARK_LOCAL_IP="127.0.0.1", AWS_EC2_METADATA_DISABLED="true")
 # For the processes that the tests start, too. The test of `prepare` compiles every kernel as users get it instead.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("NUMBA_OPT", "1")
+gc.set_threshold(OBJECTS_PER_COLLECTION)
 
 
 def pytest_configure(config):

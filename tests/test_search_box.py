@@ -127,23 +127,24 @@ SIBLINGS = {
     **{"python3": "python2", "python3.11": "python3.12", "windows10": "windows7", "h264": "h265", "gpt-4": "gpt-4o"},
     **{"rtx-4090": "rtx-3080", "usb-c": "usb-a", "t-shirt": "t-shirts", "node.js": "nodes.js", "shop1.com": "shop.com"},
 }
+OWN_CODES = [*SIBLINGS, "wh-1000xm5"]  # One list for all tests, as each list gets an index.
 
 
 @pytest.mark.parametrize("typed", SIBLINGS.values())
 def test_a_known_code_does_not_draw_its_siblings(typed):
-    speller = ngramkit.Speller(words=[*SIBLINGS])
+    speller = ngramkit.Speller(words=OWN_CODES)
     assert speller.correct(f"we use {typed} here") == f"we use {typed} here"
     assert speller.suggest(typed)[0].word == typed
 
 
 def test_only_a_corpus_makes_another_digit_of_a_long_number_a_slip(shop):
     assert ngramkit.Speller(shop).correct("wh-1900xm5 or wh-1000xm3") == "wh-1000xm5 or wh-1000xm3"
-    assert ngramkit.Speller(words=["wh-1000xm5"]).correct("wh-1900xm5") == "wh-1900xm5"
+    assert ngramkit.Speller(words=OWN_CODES).correct("wh-1900xm5") == "wh-1900xm5"
 
 
 def test_check_finds_a_mistyped_code_unless_it_recurs(here):
     Path("a.md").write_text("Buy the wh-1000mx5 with pyhton3.\n\n" + "We like pyhton3.\n\n" * 5)
-    found = ngramkit.check("a.md", words=["wh-1000xm5", "python3"])
+    found = ngramkit.check("a.md", words=OWN_CODES)
     assert [(own.typed, own.replacement) for own in found] == [("wh-1000mx5", "wh-1000xm5")]
 
 
@@ -167,9 +168,8 @@ def test_most_mistyped_model_numbers_are_mended(here):
 
 
 def test_the_users_codes_work_with_any_model():
-    words = ["usb-c", "wh-1000xm5"]
-    assert ngramkit.Segmenter(words=words).segment("newwh-1000xm5withusb-c") == ["new", "wh-1000xm5", "with", "usb-c"]
-    speller = ngramkit.Speller(words=words)
+    segmenter, speller = ngramkit.Segmenter(words=OWN_CODES), ngramkit.Speller(words=OWN_CODES)
+    assert segmenter.segment("newwh-1000xm5withusb-c") == ["new", "wh-1000xm5", "with", "usb-c"]
     assert speller.correct("a well-known wh-1000mx5 with usb-c") == "a well-known wh-1000xm5 with usb-c"
     assert speller.suggest("usb_c")[0].word == "usb-c"
     for make in ngramkit.Segmenter, ngramkit.Speller:

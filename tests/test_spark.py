@@ -136,22 +136,10 @@ def test_a_cluster_that_loses_a_worker_still_counts_exactly(here):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
     subprocess.run([sys.executable, "-m", "venv", "environment"], check=True)
     subprocess.run(["environment/bin/pip", "install", "-q", "--no-compile", ROOT, "pandas"], check=True)
-    subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            "venv_pack",
-            "-q",
-            "--compress-level",
-            "0",
-            "-p",
-            "environment",
-            "-o",
-            "environment.tar.gz",
-        ],
-        check=True,
-    )
-    Path("big.txt").write_text(zipf_text(500_000, words=50_000) * 5, "utf-8")
+    pack = [sys.executable, "-m", "venv_pack", "-q", "-p", "environment", "-o", "environment.tar.gz"]
+    quickly = ["--compress-level", "0", "--exclude", "*/tests/*", "--exclude", "*/include/*"]
+    subprocess.run([*pack, *quickly], check=True)
+    Path("big.txt").write_text(zipf_text(500_000, words=50_000) * 2, "utf-8")
 
     port, deploy = free_port(), "org.apache.spark.deploy"
     master, bare = f"spark://127.0.0.1:{port}", {"PYSPARK_PYTHON": str(here / "bare/bin/python")}
@@ -221,6 +209,24 @@ def test_a_count_from_a_thread_leaves_the_session_running(here, spark):
         threads.submit(ngramkit.count, SAMPLE, "model", master="submit").result()
     assert ngramkit.load("model").count("we the") == 1
     assert spark.range(3).count() == 3
+
+
+BETWEEN_TASKS = """
+import gc, weakref
+from ngramkit.spark.workers import spare_collections
+
+spare_collections()
+cycle = lambda: None
+cycle.itself, watched = cycle, weakref.ref(cycle)
+spare_collections()
+del cycle
+gc.collect()
+print(watched() is None, gc.get_freeze_count() > len(gc.get_objects()))
+"""
+
+
+def test_a_worker_collects_its_tasks_garbage_without_walking_its_libraries():
+    assert subprocess.check_output([sys.executable, "-c", BETWEEN_TASKS], text=True) == "True True\n"
 
 
 def test_each_bucket_has_a_partition(spark):

@@ -216,8 +216,13 @@ def test_arrow_batches():
     assert speller.correct_many(texts).to_pylist() == ["piece", None]
 
 
-def test_own_words_are_protected_offered_and_forbidden():
-    own = pickle.loads(pickle.dumps(Speller(words=["peice", "ngramkit"], forbid=["colour"])))
+@pytest.fixture(scope="module")
+def with_own_words():
+    return Speller(words=["peice", "ngramkit", "collegue"], forbid=["colour", "restaurant"])
+
+
+def test_own_words_are_protected_offered_and_forbidden(with_own_words):
+    own = pickle.loads(pickle.dumps(with_own_words))
     assert own.correct("a peice of ngramkitt") == "a peice of ngramkit"
     assert "colour" not in [found.word for found in own.suggest("colour")]
     assert own.correct("the colour of it") == "the color of it"
@@ -286,11 +291,11 @@ def test_an_id_is_never_an_input(here):
         read_pairs("pairs")
 
 
-def test_a_known_misspelling_gets_its_own_word_unless_the_user_says_otherwise():
+def test_a_known_misspelling_gets_its_own_word_unless_the_user_says_otherwise(with_own_words):
     speller, typos = Speller(), {"resteraunt": "restaurant", "collegues": "colleagues", "excercize": "exercise"}
     assert {typo: speller.suggest(typo, 1)[0].word for typo in typos} == typos
-    assert Speller(words=["collegue"], forbid=["restaurant"]).correct_many(["my collegue"]) == ["my collegue"]
-    assert "restaurant" not in dict(Speller(words=["collegue"], forbid=["restaurant"]).suggest("resteraunt"))
+    assert with_own_words.correct_many(["my collegue"]) == ["my collegue"]
+    assert "restaurant" not in dict(with_own_words.suggest("resteraunt"))
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("restrant", "restaurant"), ("stiation", "situation")])
