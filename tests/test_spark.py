@@ -66,18 +66,23 @@ def test_spark_submit_gives_the_embedded_engines_rows(here):
     assert stages[:-1] == [f"ngramkit: {name}" for name in names]
 
 
-def run_job(script, *arguments):
-    """In this process, where the job finds the running session as it would spark-submit's."""
-    log = logging.getLogger("ngramkit")
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit, match=r"^0$"):
-        patch.setattr(sys, "argv", [script, *map(str, arguments)])
-        for name in "handlers", "propagate":  # The command sets them, and other tests read the log.
-            patch.setattr(log, name, getattr(log, name))
-        runpy.run_path(str(JOB.with_name(script)), run_name="__main__")
+@pytest.fixture
+def run_job(spark, monkeypatch):
+    """Run a job's script in this process, where it finds the running session as it would spark-submit's."""
+
+    def run_job(script, *arguments):
+        monkeypatch.setattr(sys, "argv", [script, *map(str, arguments)])
+        with pytest.raises(SystemExit, match=r"^0$"):
+            runpy.run_path(str(JOB.with_name(script)), run_name="__main__")
+
+    yield run_job
+    log = logging.getLogger("ngramkit")  # The command sets it up for itself.
+    log.handlers, log.propagate = [], True
+    log.setLevel(logging.NOTSET)
 
 
 @pytest.mark.parametrize("command", ["import", "merge pruned", "merge whole"])
-def test_imports_and_merges_give_the_embedded_engines_rows(here, spark, count_text, command):
+def test_imports_and_merges_give_the_embedded_engines_rows(here, run_job, count_text, command):
     if command == "import":
         counts = expected_counts(zipf_text(9000), 3)
         Path("table").write_text("".join(f"{' '.join(gram)}\t{n}\n" for gram, n in counts.items() if n % 3))
