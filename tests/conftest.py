@@ -30,6 +30,11 @@ def pytest_configure(config):
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
 
 
+def pytest_collection_modifyitems(items):
+    """While one process runs this long test, the other compiles the kernels that both will need."""
+    items.sort(key=lambda item: not item.name.startswith("test_after_prepare"))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def compiled_kernels():
     """The tests' inputs are small, and would otherwise meet few kernels in their compiled form."""

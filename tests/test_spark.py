@@ -138,9 +138,10 @@ def test_over_spark_connect(here):
 @posix
 def test_a_cluster_that_loses_a_worker_still_counts_exactly(here):
     """The workers' own Python lacks ngramkit, and gets it as docs/clusters.md says."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "bare"], check=True)
-    subprocess.run([sys.executable, "-m", "venv", "environment"], check=True)
-    subprocess.run(["environment/bin/pip", "install", "-q", "--no-compile", ROOT, "pandas"], check=True)
+    for name in "bare", "environment":
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", name], check=True)
+    pip = [sys.executable, "-m", "pip", "--python", "environment"]
+    subprocess.run([*pip, "install", "-q", "--no-compile", ROOT, "pandas"], check=True)
     pack = [sys.executable, "-m", "venv_pack", "-q", "-p", "environment", "-o", "environment.tar.gz"]
     quickly = ["--compress-level", "0", "--exclude", "*/tests/*", "--exclude", "*/include/*"]
     subprocess.run([*pack, *quickly], check=True)
