@@ -108,9 +108,10 @@ def test_an_executors_error_is_one_line(here):
     assert not Path("model").exists()
 
 
-def test_what_executors_skip_is_reported(here, spark):
+def test_what_executors_skip_is_reported(here, run_job, capsys):
     Path("a.txt").write_bytes(b"good\ncaf\xe9\n")
-    ngramkit.count("a.txt", "model", master="local[2]", skip_bad=True)
+    run_job(JOB.name, "a.txt", "-o", "model", "--skip-bad")
+    assert "bad records: 1" in capsys.readouterr().err
     assert ngramkit.load("model").stored.manifest.skipped == {"bad records": 1}
 
 
