@@ -40,6 +40,7 @@ def inputs(data: Data, scale: int) -> dict[str, Path]:
 def bounds(data: Data) -> None:
     report("input", "time", "against a quarter of it", f"peak with `--memory {MEMORY}`", "peak by default")
     small, large = inputs(data, 1), inputs(data, 4)
+    counter(data, small["base64"], "--memory", MEMORY)()  # Or compiling would lengthen a quarter, and flatter a ratio.
     for name in small:
         quarter, whole = (counter(data, corpus[name], "--memory", MEMORY)() for corpus in (small, large))
         peaks = (f"{run.megabytes:,.0f} MB" for run in (whole, counter(data, large[name])()))

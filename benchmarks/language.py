@@ -31,7 +31,7 @@ from ngramkit.strings import Strings
 from ngramkit.tokens.definition import sentences
 from ngramkit.tokens.vocabulary import find_words
 
-ORDERS = 2, 3, 5
+ORDERS = 2, 3, 4, 5
 
 
 def tokenized(data: Data, paragraphs: int | None = None) -> Path:

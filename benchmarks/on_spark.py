@@ -6,7 +6,6 @@ import resource
 import statistics
 import sys
 from functools import cache, partial
-from pathlib import Path
 from unittest.mock import patch
 from urllib.request import urlopen
 
@@ -43,19 +42,20 @@ def counter(data: Data, corpus):
 
 
 def spark(data: Data) -> None:
-    def with_spark_ml(corpus: Path) -> None:
+    def with_spark_ml() -> None:
         tokenizer = RegexTokenizer(
             inputCol="value", outputCol="words", gaps=False, pattern=r"\p{L}[\p{L}\p{M}]*(?:'\p{L}+)*|\p{Nd}+"
         )
-        words = tokenizer.transform(session().read.text(str(corpus)))
+        words = tokenizer.transform(session().read.text(str(data.english())))
         for column, frame in ("words", words), ("pairs", NGram(inputCol="words", outputCol="pairs").transform(words)):
             counts = frame.select(functions.explode(column).alias("gram")).groupBy("gram").count()
             counts.write.mode("overwrite").parquet(str(data.work / "spark-ml" / column))
 
     session()
-    small, whole = data.opening(25_000_000), data.english()
-    counter(data, small)(), with_spark_ml(small)  # To warm the JVM and the workers.
-    ours, theirs = medians(counter(data, whole), partial(with_spark_ml, whole), warm=False)
+    rivals = counter(data, data.english()), with_spark_ml
+    for rival in rivals:  # However long it takes: Spark ML needs the JVM's compiler more than we do.
+        rival()
+    ours, theirs = medians(*rivals, warm=False)
     compare(f"The job on Spark {session().version}", ours, "Spark ML", theirs)
 
 
